@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(Keelson VERSION 0.1.0 LANGUAGES CXX)
+
+option(KEELSON_TESTS "Build the unit tests, the simulator and the benchmark's client" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initializers that leave fields at their defaults are how we build messages.
+add_compile_options(-Wall -Wextra -Werror -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+                    -Wno-missing-field-initializers)
+# GCC 12 reports these inside the standard library once it optimizes (bugs 105329 and 80635).
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # With a base directory, every checkout on the machine shares one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+foreach(layer IN LISTS KEELSON_LAYERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(KEELSON_TESTS)
+  foreach(folder tests/sim tests/protocol bench)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()

@@ -1,0 +1,13 @@
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tl-expected REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
+
+if(KEELSON_TESTS)
+  find_package(GTest REQUIRED)
+  enable_testing()
+endif()

@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace keelson {
+
+std::string_view software_version() { return KEELSON_VERSION; }
+
+}  // namespace keelson
