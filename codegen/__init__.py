@@ -1,0 +1,1 @@
+"""Turns the definitions in src/protocol/definitions into C++ structs and codecs."""

@@ -1,0 +1,22 @@
+#pragma once
+
+// Raft's own records, as they sit in control batches.
+
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "protocol/control_records.h"
+#include "protocol/record_batch.h"
+
+namespace keelson {
+
+using ControlRecord = ControlRecords::As<std::variant>;
+
+RecordBatch make_control_batch(std::span<const ControlRecord> records, Offset base_offset,
+                               Epoch epoch, Timestamp timestamp);
+
+Result<ControlRecord> decode_control_record(const RecordView& record);
+Result<std::vector<ControlRecord>> decode_control_batch(const RecordBatch& batch);
+
+}  // namespace keelson

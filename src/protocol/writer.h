@@ -1,0 +1,84 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/big_endian.h"
+#include "base/bytes.h"
+#include "protocol/schema.h"
+
+namespace keelson {
+
+// Appends Kafka's primitives to a buffer.
+class Writer {
+ public:
+  template <class Message>
+  void message(const Message& value, Version version) {
+    version_ = version;
+    flexible_ = Message::schema.flexible(version);
+    write(*this, value);
+  }
+
+  [[nodiscard]] Version version() const { return version_; }
+  [[nodiscard]] bool flexible() const { return flexible_; }
+  void set_flexible(bool flexible) { flexible_ = flexible; }
+
+  void bytes(ByteView raw);
+
+  template <std::integral T>
+  void integer(T number) {
+    store_big_endian(extend(sizeof number), number);
+  }
+
+  void unsigned_varint(std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7) integer(static_cast<std::uint8_t>(number | 0x80));
+    integer(static_cast<std::uint8_t>(number));
+  }
+  // The zigzag form, which only the records inside a batch use.
+  void signed_varint(std::int64_t number) {
+    unsigned_varint((static_cast<std::uint64_t>(number) << 1) ^ (number >> 63));
+  }
+
+  // The length of a string (Classic is int16), or of bytes or an array (int32). Null is -1.
+  template <std::integral Classic>
+  void length(std::int64_t length) {
+    flexible_ ? unsigned_varint(length + 1) : integer(static_cast<Classic>(length));
+  }
+
+  // Puts an unsigned varint in front of what was written from `position` on.
+  void insert_varint(std::size_t position, std::uint64_t number);
+
+  // Overwrites a number that could not be known when its place was written.
+  template <std::integral T>
+  void patch(std::size_t position, T number) {
+    store_big_endian(&buffer_[position], number);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] ByteView view() const { return {buffer_.data(), size_}; }
+  void clear() { size_ = 0; }
+  // Leaves the writer empty.
+  [[nodiscard]] Bytes take();
+
+ private:
+  std::uint8_t* extend(std::size_t count) {
+    if (buffer_.size() - size_ < count) grow(count);
+    return buffer_.data() + std::exchange(size_, size_ + count);
+  }
+  void grow(std::size_t count);
+
+  Bytes buffer_;  // Only the first `size_` bytes are written.
+  std::size_t size_ = 0;
+  Version version_ = 0;
+  bool flexible_ = false;
+};
+
+template <class Message>
+Bytes encode(const Message& value, Version version) {
+  Writer out;
+  out.message(value, version);
+  return out.take();
+}
+
+}  // namespace keelson
