@@ -1,0 +1,1 @@
+keelson_library(storage PUBLIC keelson_protocol PRIVATE nlohmann_json)
