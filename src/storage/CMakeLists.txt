@@ -1,1 +1,1 @@
-keelson_library(storage PUBLIC keelson_protocol PRIVATE nlohmann_json)
+keelson_library(storage PUBLIC keelson_config keelson_protocol PRIVATE nlohmann_json)

@@ -1,0 +1,1 @@
+keelson_library(config PUBLIC keelson_protocol PRIVATE absl::strings)

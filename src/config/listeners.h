@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "config/node_config.h"
+#include "config/settings_reader.h"
+
+namespace keelson::config {
+
+inline constexpr std::int16_t plaintext_protocol = 0;
+
+// Such as SASL_SSL, for the number in a SecuredListener that was read here.
+std::string_view security_protocol_name(std::int16_t protocol);
+
+// Whether the host stands for every interface, so that nobody can connect to it.
+bool is_wildcard_host(std::string_view host);
+
+// Fills in the controller's listeners, given `config.roles`.
+void read_listeners(SettingsReader& settings, NodeConfig& config);
+
+}  // namespace keelson::config

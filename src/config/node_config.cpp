@@ -1,0 +1,242 @@
+#include "config/node_config.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <limits>
+#include <system_error>
+
+#include "base/bytes.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "config/listeners.h"
+#include "config/settings_reader.h"
+#include "config/values.h"
+
+namespace keelson::config {
+namespace {
+
+constexpr std::string_view roles_key = "process.roles";
+constexpr std::string_view voters_key = "controller.quorum.voters";
+constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
+constexpr std::string_view fast_failover_key = "keelson.quorum.fast.failover.enable";
+constexpr std::array own_keys = {fast_failover_key};
+
+constexpr std::int32_t node_id_max = std::numeric_limits<std::int32_t>::max();
+constexpr std::size_t file_bytes_max = 4 * mebibyte;
+
+void refuse_zookeeper(SettingsReader& settings) {
+  constexpr std::string_view migration_key = "zookeeper.metadata.migration.enable";
+  constexpr std::string_view advice =
+      "ZooKeeper is not supported; finish the migration to KRaft on Kafka 3.9 first";
+  bool is_migrating = false;
+  settings.read(migration_key, is_migrating);
+  if (is_migrating) settings.refuse(migration_key, "{}", advice);
+  if (settings.list(roles_key).empty() && settings.word("zookeeper.connect")) {
+    settings.refuse("zookeeper.connect", "{}", advice);
+  }
+}
+
+Roles read_roles(SettingsReader& settings) {
+  Roles roles{.broker = false, .controller = false};
+  const auto names = settings.list(roles_key);
+  if (names.empty()) settings.refuse(roles_key, "not set; add process.roles=controller");
+  for (const std::string_view name : names) {
+    if (to_upper(name) == "BROKER") {
+      roles.broker = true;
+    } else if (to_upper(name) == "CONTROLLER") {
+      roles.controller = true;
+    } else {
+      settings.refuse(roles_key, "{} is not a role; use controller or broker", quote(name));
+    }
+  }
+  return roles;
+}
+
+NodeId read_node_id(SettingsReader& settings) {
+  const auto node_id = settings.integer("node.id", 0, node_id_max);
+  // Templates leave broker.id at its old default of -1, which means unset.
+  const std::int64_t broker_id = settings.integer("broker.id", -1, node_id_max).value_or(-1);
+  if (!node_id && broker_id < 0) {
+    settings.refuse("node.id", "not set; give this node a number of its own, as in node.id=1");
+  } else if (node_id && broker_id >= 0 && *node_id != broker_id) {
+    settings.refuse("broker.id", "is {} but node.id is {}; remove broker.id", broker_id, *node_id);
+  }
+  return NodeId(static_cast<std::int32_t>(node_id.value_or(broker_id)));
+}
+
+void read_directories(SettingsReader& settings, NodeConfig& config) {
+  for (const std::string_view key : {"log.dirs", "log.dir"}) {
+    if (!config.properties.get(key)) continue;
+    auto paths = split_list(settings.path(key));
+    std::erase(paths, "");
+    if (paths.empty()) {
+      settings.refuse(key, "is empty; name a directory for this node's data");
+    } else {
+      config.log_dirs.assign(paths.begin(), paths.end());
+    }
+    break;
+  }
+  const std::string_view metadata_dir = settings.path("metadata.log.dir");
+  config.metadata_log_dir = metadata_dir.empty() ? config.log_dirs.front() : metadata_dir;
+}
+
+Result<Address> parse_peer(std::string_view text) {
+  if (const std::size_t mark = text.find("://"); mark != std::string_view::npos) {
+    text.remove_prefix(mark + 3);  // Kafka allows a listener's name here, and ignores it.
+  }
+  Address address = TRY(Address::parse(text));
+  if (address.host.empty() || is_wildcard_host(address.host)) {
+    return fail("nobody can connect to {}; give that controller's host name", quote(text));
+  }
+  return address;
+}
+
+Result<> add_voter(std::map<NodeId, Address>& voters, std::string_view text) {
+  const std::size_t at = text.find('@');
+  const auto id = parse_integer<std::int32_t>(trim(text.substr(0, at)));
+  if (at == std::string_view::npos || !id || *id < 0) {
+    return fail("{} is not a voter; write it as id@host:port", quote(text));
+  }
+  const Address address = TRY(parse_peer(trim(text.substr(at + 1))));
+  const auto [entry, is_new] = voters.emplace(NodeId(*id), address);
+  if (!is_new) return fail("voter {} appears twice; give each voter its own id", entry->first);
+  return {};
+}
+
+void read_peers(SettingsReader& settings, NodeConfig& config) {
+  QuorumConfig& quorum = config.quorum;
+  for (const std::string_view item : settings.list(voters_key)) {
+    const Result<> added = add_voter(quorum.voters, item);
+    if (!added) settings.refuse(voters_key, "{}", added.error().message);
+  }
+  for (const std::string_view item : settings.list(bootstrap_key)) {
+    const auto address = settings.accept(bootstrap_key, parse_peer(item));
+    if (address) quorum.bootstrap_servers.push_back(*address);
+  }
+
+  const bool is_voter = quorum.voters.contains(config.node_id);
+  if (quorum.voters.empty() && quorum.bootstrap_servers.empty()) {
+    settings.refuse(bootstrap_key, "not set; list the controllers here as host:port, or set {}",
+                    voters_key);
+  } else if (config.roles.controller && !quorum.voters.empty() && !is_voter) {
+    settings.refuse(voters_key, "lacks this controller; add {}@host:port or correct node.id",
+                    config.node_id);
+  } else if (!config.roles.controller && is_voter) {
+    settings.refuse(voters_key, "lists node {}, which is only a broker; give it another node.id",
+                    config.node_id);
+  }
+}
+
+void read_quorum(SettingsReader& settings, QuorumConfig& quorum) {
+  constexpr std::string_view fetch_timeout_key = "controller.quorum.fetch.timeout.ms";
+  quorum.fetch_timeout_is_set = settings.word(fetch_timeout_key).has_value();
+  settings.read(fetch_timeout_key, quorum.fetch_timeout, 0);
+  settings.read("controller.quorum.election.timeout.ms", quorum.election_timeout, 0);
+  settings.read("controller.quorum.election.backoff.max.ms", quorum.election_backoff_max, 0);
+  settings.read("controller.quorum.request.timeout.ms", quorum.request_timeout, 0);
+  settings.read("controller.quorum.retry.backoff.ms", quorum.retry_backoff, 0);
+  settings.read("controller.quorum.append.linger.ms", quorum.append_linger, 0);
+  settings.read("controller.quorum.fetch.max.bytes", quorum.fetch_max_bytes, 1);
+  settings.read("controller.quorum.fetch.snapshot.max.bytes", quorum.fetch_snapshot_max_bytes, 1);
+  settings.read("controller.quorum.auto.join.enable", quorum.auto_join);
+  settings.read(fast_failover_key, quorum.fast_failover);
+}
+
+void read_metadata_log(SettingsReader& settings, MetadataLogConfig& log) {
+  settings.read("metadata.log.segment.bytes", log.segment_bytes, 8 * mebibyte);
+  settings.read("metadata.log.segment.ms", log.segment_age, 0);
+  settings.read("metadata.log.max.record.bytes.between.snapshots", log.bytes_between_snapshots, 1);
+  settings.read("metadata.log.max.snapshot.interval.ms", log.snapshot_interval, 0);
+  if (const auto bytes = settings.integer("metadata.max.retention.bytes")) {
+    log.retention_bytes = *bytes < 0 ? std::nullopt : bytes;
+  }
+  if (const auto millis = settings.integer("metadata.max.retention.ms")) {
+    log.retention_age = *millis < 0 ? std::nullopt : std::optional(saturating_duration(*millis));
+  }
+}
+
+void read_controller(SettingsReader& settings, ControllerConfig& controller) {
+  settings.read("broker.session.timeout.ms", controller.broker_session_timeout, 1);
+  settings.read("metadata.max.idle.interval.ms", controller.max_idle_interval, 0);
+  settings.read("auto.leader.rebalance.enable", controller.auto_leader_rebalance);
+  settings.read("leader.imbalance.check.interval.seconds",
+                controller.leader_imbalance_check_interval, 1, 1s);
+  settings.read("unclean.leader.election.interval.ms", controller.unclean_election_interval, 1);
+  settings.read("num.partitions", controller.num_partitions, 1);
+  settings.read("default.replication.factor", controller.default_replication_factor, 1);
+  settings.read("delete.topic.enable", controller.delete_topic_enable);
+}
+
+void read_network(SettingsReader& settings, NetworkConfig& network) {
+  settings.read("socket.request.max.bytes", network.request_bytes_max, 1);
+  if (const auto millis = settings.integer("connections.max.idle.ms")) {
+    network.connections_max_idle = *millis < 0 ? duration_max : saturating_duration(*millis);
+  }
+}
+
+std::vector<std::string> warn_of_unknown_keys(const Properties& properties) {
+  std::vector<std::string> warnings;
+  for (const auto& [key, entry] : properties.entries()) {
+    if (to_upper(key).starts_with("KEELSON") && std::ranges::count(own_keys, key) == 0) {
+      warnings.push_back(fmt::format("{}: ignoring the unknown setting {}; Keelson's own are: {}",
+                                     entry.origin, quote(key), fmt::join(own_keys, ", ")));
+    }
+  }
+  return warnings;
+}
+
+Result<std::string> read_text(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 16 * kibibyte> block{};
+  while (file && text.size() <= file_bytes_max) {
+    file.read(block.data(), block.size());
+    text.append(block.data(), file.gcount());
+  }
+  if (text.size() > file_bytes_max) {
+    return fail("{} is over {} MiB; name the node's properties file", path,
+                file_bytes_max / mebibyte);
+  }
+  if (!file.eof()) {
+    return fail("cannot read {}: {}; name the node's properties file", path,
+                std::generic_category().message(errno));
+  }
+  return text;
+}
+
+}  // namespace
+
+Result<NodeConfig> parse_node_config(const Properties& properties) {
+  SettingsReader settings(properties);
+  NodeConfig config;
+  config.properties = properties;
+  config.warnings = warn_of_unknown_keys(properties);
+
+  refuse_zookeeper(settings);
+  config.roles = read_roles(settings);
+  config.node_id = read_node_id(settings);
+  read_directories(settings, config);
+  read_listeners(settings, config);
+  read_peers(settings, config);
+  read_quorum(settings, config.quorum);
+  read_metadata_log(settings, config.metadata_log);
+  read_controller(settings, config.controller);
+  read_network(settings, config.network);
+
+  if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());
+  return config;
+}
+
+Result<NodeConfig> load_node_config(const std::string& path,
+                                    std::span<const std::string> overrides) {
+  const std::string text = TRY(read_text(path));
+  Properties properties = TRY(Properties::parse(text, path));
+  for (const std::string& assignment : overrides) TRY(properties.set_override(assignment));
+  NodeConfig config = TRY(parse_node_config(properties));
+  for (const std::string& warning : config.warnings) log::warn("{}", warning);
+  return config;
+}
+
+}  // namespace keelson::config

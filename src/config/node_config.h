@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/time.h"
+#include "config/properties.h"
+#include "protocol/common.h"
+
+// A node's settings, typed and checked. The defaults are Kafka's, and no duration that is read
+// exceeds ten years. docs/configuration.md gives the keys.
+namespace keelson::config {
+
+struct Roles {
+  bool broker = false;
+  bool controller = true;
+};
+
+struct QuorumConfig {
+  std::map<NodeId, Address> voters;  // Empty if the voter set is in the log.
+  std::vector<Address> bootstrap_servers;
+  Duration fetch_timeout = 2s;
+  Duration election_timeout = 1s;
+  Duration election_backoff_max = 1s;
+  Duration request_timeout = 2s;
+  Duration retry_backoff = 20ms;
+  Duration append_linger = 0ms;  // Kafka's default is 25 ms; group commit needs no timer.
+  bool fetch_timeout_is_set = false;
+  std::int32_t fetch_max_bytes = 1 << 20;
+  std::int32_t fetch_snapshot_max_bytes = 1 << 20;
+  bool auto_join = false;
+  bool fast_failover = true;
+};
+
+struct MetadataLogConfig {
+  std::int32_t segment_bytes = 1 << 30;
+  Duration segment_age = 7 * 24h;
+  std::int64_t bytes_between_snapshots = 20 << 20;
+  Duration snapshot_interval = 1h;  // Zero turns it off.
+  std::optional<std::int64_t> retention_bytes = 100 << 20;
+  std::optional<Duration> retention_age = 7 * 24h;
+};
+
+struct ControllerConfig {
+  Duration broker_session_timeout = 9s;
+  Duration max_idle_interval = 500ms;  // Zero turns it off.
+  bool auto_leader_rebalance = true;
+  Duration leader_imbalance_check_interval = 300s;
+  Duration unclean_election_interval = 5min;
+  std::int32_t num_partitions = 1;
+  std::int16_t default_replication_factor = 1;
+  bool delete_topic_enable = true;
+};
+
+struct NetworkConfig {
+  std::int32_t request_bytes_max = 100 << 20;
+  Duration connections_max_idle = 10min;
+};
+
+struct NodeConfig {
+  NodeId node_id;
+  Roles roles;
+  std::vector<std::string> log_dirs = {"/tmp/kafka-logs"};
+  std::string metadata_log_dir = "/tmp/kafka-logs";
+
+  // Both are in the order of controller.listener.names, with names in upper case. An empty host
+  // means every interface in the first, and this machine's name in the second.
+  std::vector<SecuredListener> controller_listeners;
+  std::vector<SecuredListener> advertised_controller_listeners;
+
+  QuorumConfig quorum;
+  MetadataLogConfig metadata_log;
+  ControllerConfig controller;
+  NetworkConfig network;
+
+  Properties properties;              // As written. Topic defaults fall back on these.
+  std::vector<std::string> warnings;  // For the operator.
+};
+
+// Accepts any role, since a broker's directories can be formatted too.
+[[nodiscard]] Result<NodeConfig> parse_node_config(const Properties& properties);
+
+// Refuses settings that Kafka honours, that we do not, and that would be unsafe to ignore.
+[[nodiscard]] Result<> check_can_start(const NodeConfig& config);
+
+// Reads the file, lays the `key=value` overrides over it, and logs any warnings.
+[[nodiscard]] Result<NodeConfig> load_node_config(const std::string& path,
+                                                  std::span<const std::string> overrides = {});
+
+}  // namespace keelson::config

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+// How Kafka reads the text of a value, in a file or in a request. Views point into the argument.
+namespace keelson::config {
+
+// Without the blanks and control characters at either end.
+std::string_view trim(std::string_view text);
+std::string to_upper(std::string_view text);
+std::string to_lower(std::string_view text);
+
+// The trimmed items between commas. Blank text has none.
+std::vector<std::string_view> split_list(std::string_view text);
+
+Result<bool> parse_boolean(std::string_view text);
+Result<std::int64_t> parse_in_range(std::string_view text, std::int64_t low, std::int64_t high);
+
+}  // namespace keelson::config
