@@ -1,0 +1,1 @@
+keelson_library(metadata PUBLIC keelson_protocol absl::function_ref)
