@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "config/listeners.h"
 #include "config/settings_reader.h"
+#include "config/topic_keys.h"
 #include "config/values.h"
 
 namespace keelson::config {
@@ -167,12 +168,22 @@ void read_controller(SettingsReader& settings, ControllerConfig& controller) {
   settings.read("num.partitions", controller.num_partitions, 1);
   settings.read("default.replication.factor", controller.default_replication_factor, 1);
   settings.read("delete.topic.enable", controller.delete_topic_enable);
+  settings.read("remote.log.storage.system.enable", controller.tiered_storage);
 }
 
 void read_network(SettingsReader& settings, NetworkConfig& network) {
   settings.read("socket.request.max.bytes", network.request_bytes_max, 1);
   if (const auto millis = settings.integer("connections.max.idle.ms")) {
     network.connections_max_idle = *millis < 0 ? duration_max : saturating_duration(*millis);
+  }
+}
+
+void check_topic_defaults(SettingsReader& settings) {
+  for (const Key& key : topic_keys().keys()) {
+    for (const Synonym& synonym : key.synonyms) {
+      const auto value = settings.word(synonym.name);
+      if (value) settings.accept(synonym.name, key.parse_as(synonym, *value));
+    }
   }
 }
 
@@ -224,6 +235,7 @@ Result<NodeConfig> parse_node_config(const Properties& properties) {
   read_metadata_log(settings, config.metadata_log);
   read_controller(settings, config.controller);
   read_network(settings, config.network);
+  check_topic_defaults(settings);
 
   if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());
   return config;

@@ -57,6 +57,7 @@ struct ControllerConfig {
   std::int32_t num_partitions = 1;
   std::int16_t default_replication_factor = 1;
   bool delete_topic_enable = true;
+  bool tiered_storage = false;  // Whether topics may turn on remote storage.
 };
 
 struct NetworkConfig {

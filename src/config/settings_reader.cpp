@@ -27,7 +27,7 @@ std::optional<std::string_view> SettingsReader::text(std::string_view key) {
 std::optional<std::string_view> SettingsReader::word(std::string_view key) {
   const auto value = text(key);
   if (!value) return std::nullopt;
-  return trim(value->substr(0, value->find('#')));
+  return without_comment(*value);
 }
 
 std::vector<std::string_view> SettingsReader::list(std::string_view key) {

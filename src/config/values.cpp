@@ -15,6 +15,10 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string_view without_comment(std::string_view text) {
+  return trim(text.substr(0, text.find('#')));
+}
+
 std::string to_upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
 std::string to_lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 

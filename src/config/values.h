@@ -12,6 +12,8 @@ namespace keelson::config {
 
 // Without the blanks and control characters at either end.
 std::string_view trim(std::string_view text);
+// Trimmed, and without a `#` and all after it. Only for values that cannot hold one.
+std::string_view without_comment(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 

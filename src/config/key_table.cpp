@@ -1,0 +1,94 @@
+#include "config/key_table.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/invariant.h"
+#include "base/text.h"
+#include "config/values.h"
+
+namespace keelson::config {
+namespace {
+
+template <class T>
+Result<std::string> parse_whole(const Key& key, std::string_view text) {
+  return fmt::to_string(
+      TRY(parse_in_range(text, std::max<std::int64_t>(key.low, std::numeric_limits<T>::min()),
+                         std::min<std::int64_t>(key.high, std::numeric_limits<T>::max()))));
+}
+
+Result<std::string> parse_fraction(const Key& key, std::string_view text) {
+  double number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  const bool in_range =
+      number >= static_cast<double>(key.low) && number <= static_cast<double>(key.high);
+  if (error != std::errc() || stop != text.end() || !in_range) {
+    return fail("{} must be a number from {} to {}", quote(text), key.low, key.high);
+  }
+  return std::string(text);
+}
+
+Result<std::string> parse_choice(const Key& key, std::string_view text) {
+  if (!key.choices.empty() && std::ranges::count(key.choices, text) == 0) {
+    return fail("{} must be one of {}", quote(text), fmt::join(key.choices, ", "));
+  }
+  return std::string(text);
+}
+
+Result<std::string> parse_list(const Key& key, std::string_view text) {
+  const auto items = split_list(text);
+  for (const std::string_view item : items) TRY(parse_choice(key, item));
+  return fmt::to_string(fmt::join(items, ","));
+}
+
+Result<std::string> parse_typed(const Key& key, std::string_view text) {
+  switch (key.type) {
+    case ValueType::boolean:
+      return fmt::to_string(TRY(parse_boolean(text)));
+    case ValueType::int16:
+      return parse_whole<std::int16_t>(key, text);
+    case ValueType::int32:
+      return parse_whole<std::int32_t>(key, text);
+    case ValueType::int64:
+      return parse_whole<std::int64_t>(key, text);
+    case ValueType::float64:
+      return parse_fraction(key, text);
+    case ValueType::list:
+      return parse_list(key, text);
+    default:
+      return parse_choice(key, text);
+  }
+}
+
+}  // namespace
+
+Result<std::string> Key::parse(std::string_view text) const {
+  std::string canonical = TRY(parse_typed(*this, trim(text)));
+  if (extra_check != nullptr) TRY(extra_check(canonical));
+  return canonical;
+}
+
+Result<std::string> Key::parse_as(const Synonym& synonym, std::string_view text) const {
+  const auto count = parse_integer<std::int64_t>(trim(text));
+  if (type != ValueType::int64 || !count) return parse(text);
+  // Where -1 means no limit, a broker's key says so with any negative number.
+  if (*count < 0) return parse(low == -1 ? "-1" : text);
+  return parse(fmt::to_string(*count > high / synonym.unit ? high : *count * synonym.unit));
+}
+
+KeyTable::KeyTable(std::vector<Key> keys) : keys_(std::move(keys)) {
+  std::ranges::sort(keys_, {}, &Key::name);
+}
+
+const Key* KeyTable::find(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(keys_, name, {}, &Key::name);
+  return found != keys_.end() && found->name == name ? &*found : nullptr;
+}
+
+const Key& KeyTable::at(std::string_view name) const {
+  const Key* key = find(name);
+  INVARIANT(key != nullptr, "no key is named {}", name);
+  return *key;
+}
+
+}  // namespace keelson::config
