@@ -14,6 +14,11 @@ using Milliseconds = std::chrono::milliseconds;
 using Instant = std::chrono::steady_clock::time_point;
 inline constexpr Instant never = Instant::max();
 
+// `span` after `start`, or never if that is too far off to represent.
+constexpr Instant deadline_after(Instant start, Duration span) {
+  return span >= never - start ? never : start + span;
+}
+
 // Wall-clock time, which may jump. It is recorded and shown, but never times the quorum.
 using Timestamp = std::chrono::sys_time<Milliseconds>;
 

@@ -1,0 +1,1 @@
+keelson_library(net PUBLIC keelson_base PRIVATE Threads::Threads)

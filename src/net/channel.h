@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "base/functional.h"
+#include "base/link_error.h"
+
+namespace keelson::net {
+
+// One end of a connection, carrying frames. It belongs to its loop's thread.
+//
+// Callbacks run on the loop, never inside the call that was given them. Destroying the channel,
+// which a callback may do, closes the connection and drops the callbacks that have not run.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  // Waits for one frame; call it again for the next. Until then nothing more is read, which holds
+  // back a peer that sends too fast. `on_bytes`, if there is one, runs after each read.
+  virtual void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) = 0;
+
+  // Writes the frame behind its length, after those sent before. It starts at once.
+  virtual void send(Bytes frame, Callback<LinkResult<void>> done) = 0;
+};
+
+}  // namespace keelson::net

@@ -1,0 +1,50 @@
+#pragma once
+
+// Private to net/, since it brings in Asio.
+
+#include <list>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/signal_set.hpp>
+
+#include "net/channel.h"
+#include "net/event_loop.h"
+#include "net/resolver.h"
+
+namespace keelson::net {
+
+// Naming the executor's type spares each operation a type-erased copy of it.
+using IoExecutor = asio::io_context::executor_type;
+using Tcp = asio::ip::tcp;
+using Socket = asio::basic_stream_socket<Tcp, IoExecutor>;
+
+struct EventLoop::Internals {
+  struct SignalWatch {
+    SignalWatch(IoExecutor executor, int signal, Task task)
+        : signals(executor, signal), handle(std::move(task)) {}
+    void wait();
+
+    asio::basic_signal_set<IoExecutor> signals;
+    Task handle;
+  };
+
+  explicit Internals(Executor& loop) : resolver(loop) {}
+
+  asio::io_context io;
+  std::list<SignalWatch> signal_watches;
+  Resolver resolver;
+};
+
+// Takes over a connected socket.
+std::unique_ptr<Channel> make_channel(Socket socket, std::size_t frame_bytes_max);
+
+// A reset or an end of stream is `closed`; whether that counts as `refused` is the caller's to say.
+LinkError to_link_error(std::error_code error);
+
+void close_on_exec(int descriptor);
+
+}  // namespace keelson::net

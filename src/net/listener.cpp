@@ -1,0 +1,187 @@
+#include "net/listener.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <asio/ip/v6_only.hpp>
+
+#include "base/log.h"
+#include "net/internals.h"
+#include "net/session.h"
+
+namespace keelson::net {
+namespace {
+
+using Acceptor = asio::basic_socket_acceptor<Tcp, IoExecutor>;
+
+// While we are out of descriptors the waiting connection stays ready, so retrying would spin.
+constexpr Duration accept_backoff = 100ms;
+
+Result<Acceptor, std::error_code> bind_to(EventLoop& loop, const Tcp::endpoint& endpoint) {
+  Acceptor acceptor(loop.internals().io.get_executor());
+  std::error_code error;
+  acceptor.open(endpoint.protocol(), error);
+  if (!error) acceptor.set_option(Acceptor::reuse_address(true), error);
+  if (!error && endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(false), error);
+  if (!error) acceptor.bind(endpoint, error);
+  if (!error) acceptor.listen(Acceptor::max_listen_connections, error);
+  if (error) return tl::unexpected(error);
+  close_on_exec(acceptor.native_handle());
+  return acceptor;
+}
+
+// The addresses that `host` may stand for, the best first.
+Resolution candidates_for(const std::string& host) {
+  if (host.empty()) return std::vector<std::string>{"::", "0.0.0.0"};
+  auto addresses = TRY(resolve_now(host));
+  // Java prefers IPv4, and its clients try only that address of `localhost` at first.
+  std::ranges::stable_partition(addresses, [](const auto& ip) { return ip.find(':') == ip.npos; });
+  return addresses;
+}
+
+std::string explain(std::error_code error) {
+  if (error == asio::error::address_in_use) {
+    return "the port is in use; stop the program that has it, or choose another port";
+  }
+  if (error == asio::error::access_denied) {
+    return "the port needs privileges; choose one from 1024 up";
+  }
+  if (error.value() == EADDRNOTAVAIL) {
+    return "this machine has no such address; name one of its own, or no host for all of them";
+  }
+  return error.message();
+}
+
+Result<Acceptor> bind_to(EventLoop& loop, const Address& address) {
+  const Resolution candidates = candidates_for(address.host);
+  if (!candidates) {
+    return fail("{}; correct it, or name no host for all interfaces", candidates.error().message);
+  }
+  std::error_code error;
+  for (const std::string& ip : *candidates) {
+    auto acceptor = bind_to(loop, Tcp::endpoint(asio::ip::make_address(ip), address.port));
+    if (acceptor) return *std::move(acceptor);
+    error = acceptor.error();
+    // Moving on would leave two servers behind one name.
+    if (error == asio::error::address_in_use) break;
+  }
+  return fail("{}", explain(error));
+}
+
+Address to_address(const Tcp::endpoint& endpoint) {
+  asio::ip::address ip = endpoint.address();
+  if (ip.is_v6() && ip.to_v6().is_v4_mapped()) {
+    ip = asio::ip::make_address_v4(asio::ip::v4_mapped, ip.to_v6());
+  }
+  return {ip.to_string(), endpoint.port()};
+}
+
+class TcpListener final : public Listener, private Session::Owner {
+ public:
+  TcpListener(EventLoop& loop, Acceptor acceptor, const ListenerLimits& limits,
+              AcceptHandler on_accept)
+      : loop_(loop),
+        port_(acceptor.local_endpoint().port()),
+        door_(std::make_shared<Door>(std::move(acceptor))),
+        limits_(limits),
+        on_accept_(std::move(on_accept)),
+        accept_again_(loop.make_alarm([this] { accept(); })),
+        flush_deadline_(loop.make_alarm([this] { end_flush(); })) {
+    accept();
+  }
+
+  ~TcpListener() override {
+    // One at a time, since a handler may hold the responders of other sessions.
+    while (!sessions_.empty()) sessions_.begin()->second->close();
+  }
+
+  [[nodiscard]] std::uint16_t port() const override { return port_; }
+
+  void stop_accepting() override {
+    door_.reset();
+    accept_again_->set(never);
+  }
+
+  void flush(Instant deadline, Task done) override {
+    on_flushed_ = std::move(done);
+    flush_deadline_->set(deadline);
+    on_written();
+  }
+
+ private:
+  // Its end cancels the accept that is under way.
+  struct Door {
+    explicit Door(Acceptor bound) : acceptor(std::move(bound)) {}
+
+    Acceptor acceptor;
+    Tcp::endpoint peer;
+  };
+
+  void accept() {
+    door_->acceptor.async_accept(
+        door_->peer, [this, door = std::weak_ptr(door_)](std::error_code error, Socket socket) {
+          if (door.expired()) return;
+          if (error) return back_off(error);
+          const Address peer = to_address(door_->peer);
+          failing_ = false;
+          accept();
+          serve(std::move(socket), peer);
+        });
+  }
+
+  void back_off(std::error_code error) {
+    if (!std::exchange(failing_, true)) {
+      log::warn("Cannot accept connections on port {}: {}{}", port_, error.message(),
+                error == asio::error::no_descriptors ? "; raise the limit with ulimit -n" : "");
+    }
+    accept_again_->set(loop_.now() + accept_backoff);
+  }
+
+  void serve(Socket socket, const Address& peer) {
+    close_on_exec(socket.native_handle());
+    Session::Owner& owner = *this;
+    const auto session = std::make_shared<Session>(
+        loop_, owner, make_channel(std::move(socket), limits_.frame_bytes_max), peer,
+        limits_.idle_timeout, on_accept_(peer));
+    sessions_.emplace(session.get(), session);
+    session->await_request();
+  }
+
+  void on_written() override {
+    const auto is_writing = [](const auto& entry) { return entry.second->is_writing(); };
+    if (on_flushed_ && std::ranges::none_of(sessions_, is_writing)) end_flush();
+  }
+
+  void on_closed(Session& session) override {
+    const auto closed = sessions_.extract(&session);
+    on_written();
+  }
+
+  void end_flush() {
+    flush_deadline_->set(never);
+    loop_.post(std::exchange(on_flushed_, nullptr));
+  }
+
+  EventLoop& loop_;
+  std::uint16_t port_;
+  std::shared_ptr<Door> door_;
+  ListenerLimits limits_;
+  AcceptHandler on_accept_;
+  std::unique_ptr<Alarm> accept_again_;
+  bool failing_ = false;
+  std::unique_ptr<Alarm> flush_deadline_;
+  Task on_flushed_;
+  std::map<const Session*, std::shared_ptr<Session>> sessions_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
+                                         const ListenerLimits& limits, AcceptHandler on_accept) {
+  auto acceptor = bind_to(loop, address);
+  if (!acceptor) return fail("cannot listen on {}: {}", address, acceptor.error().message);
+  return std::make_unique<TcpListener>(loop, *std::move(acceptor), limits, std::move(on_accept));
+}
+
+}  // namespace keelson::net

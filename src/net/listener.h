@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "base/address.h"
+#include "base/error.h"
+#include "net/event_loop.h"
+#include "net/responder.h"
+
+namespace keelson::net {
+
+struct ListenerLimits {
+  std::size_t frame_bytes_max = 100 * mebibyte;  // socket.request.max.bytes
+  Duration idle_timeout = 10min;  // connections.max.idle.ms; Duration::max() turns it off.
+};
+
+// Runs for each new connection.
+using AcceptHandler = Function<FrameHandler(const Address& peer)>;
+
+// A port and the connections that came in on it. It belongs to the loop's thread. Destroying it,
+// which its own handlers must not do, closes them all.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  // The port that was bound, which is news if 0 was asked for.
+  [[nodiscard]] virtual std::uint16_t port() const = 0;
+
+  // Frees the port, so that new connections are refused. The open ones are still served.
+  virtual void stop_accepting() = 0;
+
+  // Posts `done` once no response is waiting to be written, or at `deadline` if a peer does not
+  // read. Requests that have not been answered yet are not waited for.
+  virtual void flush(Instant deadline, Task done) = 0;
+};
+
+// An empty host means every interface, in IPv4 and IPv6. A host name is resolved before this
+// returns, so it may block.
+Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
+                                         const ListenerLimits& limits, AcceptHandler on_accept);
+
+}  // namespace keelson::net

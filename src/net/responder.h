@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "base/bytes.h"
+#include "base/functional.h"
+
+namespace keelson::net {
+
+class Session;
+
+// The duty to answer one request. Use it and destroy it on the loop's thread, at once or much
+// later; it does nothing if the connection has gone. Dropped unused, it closes the connection.
+class Responder {
+ public:
+  explicit Responder(std::weak_ptr<Session> session) : session_(std::move(session)) {}
+  Responder(Responder&&) noexcept = default;
+  Responder& operator=(Responder&& other) noexcept;
+  ~Responder();
+
+  // The response, without a length in front.
+  void send(Bytes frame);
+  // Closes the connection, and logs why.
+  void close(std::string_view reason);
+
+ private:
+  void abandon();
+
+  std::weak_ptr<Session> session_;
+};
+
+// Serves one connection, and is destroyed when that closes. As in Kafka, it is given a request
+// only once the response to the one before has been written.
+using FrameHandler = Function<void(Bytes frame, Responder responder)>;
+
+}  // namespace keelson::net

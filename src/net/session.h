@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/address.h"
+#include "base/executor.h"
+#include "net/channel.h"
+#include "net/responder.h"
+
+namespace keelson::net {
+
+// An accepted connection: read a request, wait for its response, write that, and again.
+class Session : public std::enable_shared_from_this<Session> {
+ public:
+  class Owner {
+   public:
+    virtual ~Owner() = default;
+    virtual void on_written() = 0;
+    // The owner should now let go of the session.
+    virtual void on_closed(Session& session) = 0;
+  };
+
+  Session(Loop& loop, Owner& owner, std::unique_ptr<Channel> channel, Address peer,
+          Duration idle_timeout, FrameHandler handler);
+
+  void await_request();
+  [[nodiscard]] bool is_writing() const { return writing_; }
+
+  void respond(Bytes frame);
+  void close();
+  void close(std::string_view reason);
+
+ private:
+  void on_request(LinkResult<Bytes> frame);
+  void on_written(const LinkResult<void>& outcome);
+
+  Loop& loop_;
+  Owner& owner_;
+  std::unique_ptr<Channel> channel_;  // Null once closed.
+  Address peer_;
+  Duration idle_timeout_;
+  std::unique_ptr<Alarm> idle_;  // Runs only while it is the peer's turn to read or write.
+  FrameHandler handler_;
+  bool writing_ = false;
+};
+
+}  // namespace keelson::net
