@@ -1,0 +1,1 @@
+keelson_library(client PUBLIC keelson_net keelson_protocol)

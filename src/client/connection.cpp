@@ -1,0 +1,192 @@
+#include "client/connection.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "client/versions.h"
+
+namespace keelson::client {
+namespace {
+
+constexpr Duration redial_delay_min = 10ms;
+constexpr Duration redial_delay_max = 200ms;
+// The kernel retries a lost SYN ever more slowly, so starting over finds a returned peer sooner.
+constexpr Duration unattended_setup_timeout = 3s;
+// Below what TLS or HTTP would seem to announce, and far above any answer from a controller.
+constexpr std::size_t response_bytes_max = 256 * mebibyte;
+
+}  // namespace
+
+Connection::Connection(net::EventLoop& loop, Address address, std::string client_id,
+                       ConnectionOptions options)
+    : loop_(loop),
+      address_(std::move(address)),
+      client_id_(std::move(client_id)),
+      options_(options),
+      deadline_alarm_(loop.make_alarm([this] { on_deadline(); })),
+      upkeep_alarm_(loop.make_alarm([this] { on_upkeep(); })),
+      redial_delay_(redial_delay_min) {
+  if (options_.keep_open) connect();
+}
+
+void Connection::connect() {
+  if (dial_ || channel_) return;
+  upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);
+  dial_ = net::dial(loop_, address_, response_bytes_max, [this](auto channel) {
+    if (!channel) return lose(std::move(channel).error());
+    dial_.reset();
+    channel_ = *std::move(channel);
+    greet(ApiVersionsRequest::schema.versions.max);
+    receive();
+  });
+}
+
+void Connection::enqueue(std::unique_ptr<Call> call, CallOptions options) {
+  const Instant deadline = deadline_after(loop_.now(), options.timeout);
+  queue_.push_back({std::move(call), std::move(options), deadline});
+  wake_by(deadline);
+  advance();
+}
+
+// Takes the next step for the call at the front. It never runs a callback.
+void Connection::advance() {
+  if (queue_.empty() || in_flight_) return;
+  if (!peer_) return connect();
+
+  Pending& next = queue_.front();
+  if (next.unsendable) return;
+  const auto version =
+      highest_shared_version(*peer_, next.call->schema(), next.options.min_version);
+  if (version)
+    return send(next.call->encode(*version, next_correlation_id(), client_id_), *version);
+  next.unsendable = version.error();
+  next.deadline = loop_.now();
+  wake_by(next.deadline);
+}
+
+void Connection::greet(Version version) {
+  send(encode_greeting(version, next_correlation_id(), client_id_), version);
+}
+
+void Connection::send(Bytes frame, Version version) {
+  in_flight_ = version;
+  channel_->send(std::move(frame), [this](LinkResult<void> outcome) {
+    if (!outcome) lose(std::move(outcome).error());
+  });
+}
+
+std::int32_t Connection::next_correlation_id() {
+  if (correlation_id_ == std::numeric_limits<std::int32_t>::max()) correlation_id_ = 0;
+  return ++correlation_id_;
+}
+
+// A read is always waiting, even with no call in flight, so a close is seen as it happens.
+void Connection::receive() {
+  const auto on_frame = [this](LinkResult<Bytes> frame) {
+    if (!frame) return lose(std::move(frame).error());
+    if (!in_flight_) return lose({LinkFault::garbled, "the peer answered when nothing was asked"});
+    peer_ ? on_answer(*frame, *in_flight_) : on_greeting_reply(*frame, *in_flight_);
+  };
+  channel_->receive(on_frame, [this] { on_bytes(); });
+}
+
+void Connection::on_bytes() {
+  if (!peer_ || !in_flight_) return;
+  if (Task on_progress = std::exchange(queue_.front().options.on_progress, nullptr)) {
+    const std::weak_ptr alive = alive_;
+    on_progress();
+    if (!alive.expired()) queue_.front().options.on_progress = std::move(on_progress);
+  }
+}
+
+void Connection::on_greeting_reply(ByteView frame, Version version) {
+  auto reply = decode_greeting_reply(frame, version, correlation_id_);
+  if (!reply) return lose(std::move(reply).error());
+  if (const auto* older = std::get_if<StepDown>(&*reply)) {
+    greet(older->version);
+  } else {
+    peer_ = std::get<ApiVersionsResponse>(*std::move(reply));
+    in_flight_.reset();
+    upkeep_alarm_->set(never);
+    redial_delay_ = redial_delay_min;
+    advance();
+  }
+  receive();
+}
+
+void Connection::on_answer(ByteView frame, Version version) {
+  if (auto decoded = queue_.front().call->decode(frame, version, correlation_id_); !decoded) {
+    return lose({LinkFault::garbled, std::move(decoded).error().message});
+  }
+  const std::unique_ptr<Call> answered = std::move(queue_.front().call);
+  queue_.pop_front();
+  in_flight_.reset();
+  advance();
+  receive();
+  answered->succeed();
+}
+
+void Connection::wake_by(Instant deadline) {
+  if (deadline >= earliest_deadline_) return;
+  earliest_deadline_ = deadline;
+  deadline_alarm_->set(deadline);
+}
+
+void Connection::on_deadline() {
+  const Instant now = loop_.now();
+  // A late answer would be taken for the next call's, and a stuck dial is best started over.
+  if (!queue_.empty() && queue_.front().deadline <= now && !queue_.front().unsendable) disconnect();
+
+  Queue expired;
+  earliest_deadline_ = never;
+  for (Pending& pending : std::exchange(queue_, {})) {
+    if (pending.deadline > now) wake_by(pending.deadline);
+    (pending.deadline > now ? queue_ : expired).push_back(std::move(pending));
+  }
+  advance();
+  fail_all(std::move(expired), [](const Pending& pending) {
+    return pending.unsendable.value_or(
+        LinkError{LinkFault::timed_out,
+                  fmt::format("no answer in {} ms", to_millis(pending.options.timeout))});
+  });
+}
+
+void Connection::on_upkeep() {
+  if (!dial_ && !channel_) return connect();
+  if (queue_.empty()) return disconnect();
+  upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);  // Calls bring their own deadlines.
+}
+
+void Connection::disconnect() {
+  dial_.reset();
+  channel_.reset();
+  peer_.reset();
+  in_flight_.reset();
+  upkeep_alarm_->set(options_.keep_open ? loop_.now() + redial_delay_ : never);
+  redial_delay_ = std::min(2 * redial_delay_, redial_delay_max);
+}
+
+void Connection::lose(LinkError error) {
+  Queue failed;
+  if (!peer_) {
+    // A dying process may still complete a connection, but it cannot answer on it.
+    if (error.fault == LinkFault::closed) error.fault = LinkFault::refused;
+    failed.swap(queue_);
+  } else if (in_flight_) {
+    failed.push_back(std::move(queue_.front()));
+    queue_.pop_front();
+  }
+  disconnect();
+  advance();
+  fail_all(std::move(failed), [&error](const Pending&) { return error; });
+}
+
+void Connection::fail_all(Queue calls, Function<LinkError(const Pending&)> reason) {
+  const std::weak_ptr alive = alive_;
+  for (const Pending& pending : calls) {
+    if (alive.expired()) return;
+    pending.call->fail(reason(pending));
+  }
+}
+
+}  // namespace keelson::client
