@@ -95,7 +95,7 @@ class Block(Struct):
 
 def parse_field(words: list[str]) -> Field:
     name, spelled, *rest = words
-    options = dict(word.split("=") if "=" in word else ("versions", word) for word in rest)
+    options = dict((word if "=" in word else f"versions={word}").split("=") for word in rest)
     if unknown := options.keys() - {"versions", "nullable", "tag", "default"}:
         raise ValueError(f"unknown option {unknown.pop()}")
     return Field(
