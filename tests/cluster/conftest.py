@@ -1,0 +1,77 @@
+import contextlib
+
+import pytest
+
+from tests.cluster.harness.agent import Agent
+from tests.cluster.harness.cluster import Cluster
+
+# The clusters whose logs explain a test's failure.
+CLUSTERS = pytest.StashKey[list]()
+
+SMALL_BROKER = {
+    "broker.heartbeat.interval.ms": 500,
+    "auto.create.topics.enable": "false",
+    "group.initial.rebalance.delay.ms": 0,
+    "log.cleaner.dedupe.buffer.size": 2 << 20,
+    "offsets.topic.num.partitions": 3,
+    "transaction.state.log.num.partitions": 3,
+}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed:
+        for cluster in item.stash.get(CLUSTERS, []):
+            report.sections += [(str(node.log_file), node.log_tail()) for node in cluster.nodes]
+    return report
+
+
+@pytest.fixture(scope="session")
+def agent(tmp_path_factory):
+    with Agent(tmp_path_factory.mktemp("agent")) as agent:
+        yield agent
+
+
+@pytest.fixture(scope="session")
+def kind(request):
+    return request.config.getoption("controllers")
+
+
+@pytest.fixture
+def make_quorum(request, tmp_path, agent, kind):
+    """Makes clusters of controllers for this test alone: formatted, not yet started."""
+    clusters = request.node.stash.setdefault(CLUSTERS, [])
+    with contextlib.ExitStack() as stack:
+
+        def make(size, **options):
+            folder = tmp_path / f"cluster-{len(clusters)}"
+            clusters.append(stack.enter_context(Cluster(folder, agent, [kind] * size, **options)))
+            return clusters[-1]
+
+        yield make
+        for cluster in clusters:
+            cluster.check_health()
+
+
+@pytest.fixture(scope="session")
+def shared_cluster(tmp_path_factory, agent, kind):
+    with Cluster(tmp_path_factory.mktemp("shared"), agent, [kind] * 3) as cluster:
+        for rack in ("east", "east", "west"):
+            cluster.add_broker(SMALL_BROKER | {"broker.rack": rack})
+        yield cluster
+
+
+@pytest.fixture
+def cluster(request, shared_cluster):
+    """Three controllers and three Kafka brokers, all in service. Other tests have used them."""
+    request.node.stash.setdefault(CLUSTERS, []).append(shared_cluster)
+    shared_cluster.start()
+    yield shared_cluster
+    shared_cluster.check_health()
+
+
+@pytest.fixture
+def topic(request):
+    """A name that no other test uses."""
+    return request.node.originalname

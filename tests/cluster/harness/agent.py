@@ -1,0 +1,68 @@
+"""Kafka's own clients and tools, in one JVM that many tests share."""
+
+import json
+import select
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from tests.cluster.harness.process import DIE_WITH_PARENT
+from tests.cluster.harness.programs import KAFKA_JARS, Output, java_command, run
+from tests.cluster.harness.waiting import DEADLINE
+
+TOOLS = {
+    "dump-log": "org.apache.kafka.tools.DumpLogSegments",
+    "metadata-quorum": "org.apache.kafka.tools.MetadataQuorumCommand",
+    "storage": "kafka.tools.StorageTool",
+}
+
+
+class KafkaError(Exception):
+    """What a Kafka client threw. The text starts with the name of the Java exception."""
+
+
+class Agent:
+    """The operations and their arguments are in java/Agent.java."""
+
+    def __init__(self, folder: Path) -> None:
+        sources = Path(__file__).with_name("java").glob("*.java")
+        classes = folder / "classes"
+        run("javac", "-proc:none", "-cp", f"{KAFKA_JARS}/*", "-d", classes, *sources).checked()
+        self.log_file = folder / "agent.log"
+        command = [*DIE_WITH_PARENT, *java_command("Agent", classes=classes), str(self.log_file)]
+        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._child.kill()
+        self._child.communicate()
+
+    def call(self, operation: str, **arguments: object) -> Any:
+        requests, replies = self._child.stdin, self._child.stdout
+        assert requests and replies
+        requests.write(json.dumps({"operation": operation, **arguments}).encode() + b"\n")
+        requests.flush()
+        if not select.select([replies], [], [], 2 * DEADLINE)[0]:
+            self._child.kill()  # Its late reply would pass for that of the next call.
+        if not (line := replies.readline()):
+            raise RuntimeError(f"the agent hung or died in {operation}; see {self.log_file}")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise KafkaError(reply["error"])
+        return reply["value"]
+
+    def tool(self, command: str, *arguments: object) -> Output:
+        """Runs Kafka's counterpart of `keelson COMMAND`."""
+        return Output(**self.call("tool", main=TOOLS[command], arguments=list(map(str, arguments))))
+
+    def dump(self, files: Iterable[Path]) -> str:
+        """The metadata log as Kafka decodes it. Raises if Kafka finds anything wrong."""
+        names = ",".join(map(str, files))
+        output = self.tool("dump-log", "--cluster-metadata-decoder", "--files", names)
+        complaints = ("Error at", "isvalid: false", "invalid bytes", "Non-consecutive")
+        if output.stderr or any(complaint in output.stdout for complaint in complaints):
+            raise RuntimeError(f"Kafka cannot read {names}:\n{output.stderr}{output.stdout}")
+        return output.checked()

@@ -1,0 +1,77 @@
+"""A child process with a log file."""
+
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from tests.cluster.harness.waiting import DEADLINE
+
+# So that no child outlives a test run that is itself killed.
+DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
+
+
+class Process:
+    """May be started again once it has ended. Every run appends to the same log."""
+
+    def __init__(self, name: str, command: Sequence[object], log_file: Path) -> None:
+        self.name = name
+        self.command = [str(word) for word in command]
+        self.log_file = log_file
+        self.paused = False
+        self._child: subprocess.Popen[bytes] | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._child is not None
+
+    @property
+    def pid(self) -> int:
+        return self._running().pid
+
+    def start(self) -> None:
+        assert not self.started, f"{self.name} is already running"
+        with self.log_file.open("ab") as log:
+            self._child = subprocess.Popen(
+                [*DIE_WITH_PARENT, *self.command],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        self._running().send_signal(how)
+        return self.wait()
+
+    def kill(self) -> None:
+        if self.started:
+            self.stop(signal.SIGKILL)
+
+    def wait(self) -> int:
+        status = self._running().wait(DEADLINE)
+        self._child, self.paused = None, False
+        return status
+
+    def pause(self) -> None:
+        self._running().send_signal(signal.SIGSTOP)
+        self.paused = True
+
+    def resume(self) -> None:
+        self._running().send_signal(signal.SIGCONT)
+        self.paused = False
+
+    def check_alive(self) -> None:
+        """Raises if the process has ended without being asked to."""
+        if self._child and (status := self._child.poll()) is not None:
+            raise RuntimeError(f"{self.name} exited with status {status}:\n{self.log_tail(10)}")
+
+    def log(self) -> str:
+        return self.log_file.read_text(errors="replace") if self.log_file.exists() else ""
+
+    def log_tail(self, lines: int = 40) -> str:
+        return "\n".join(line[:300] for line in self.log().splitlines()[-lines:])
+
+    def _running(self) -> subprocess.Popen[bytes]:
+        assert self._child, f"{self.name} is not running"
+        return self._child

@@ -1,0 +1,69 @@
+"""Where Keelson and Kafka are, and how to run them."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = ROOT / os.environ.get("KEELSON_BUILD", "build/release")
+KEELSON = Path(os.environ.get("KEELSON", BUILD / "keelson")).absolute()
+KAFKA_VERSION = os.environ.get("KAFKA_VERSION", "4.4.0")
+KAFKA_JARS = ROOT / "build" / "kafka" / KAFKA_VERSION
+
+# For processes that live a minute and share a few cores: start soon, never mind peak speed.
+QUICK_JVM = (
+    "-Xmx512m",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-XX:-PrintWarnings",
+)
+# What Kafka's own start script chooses.
+STOCK_JVM = (
+    "-Xms1G",
+    "-Xmx1G",
+    "-server",
+    "-XX:+UseG1GC",
+    "-XX:MaxGCPauseMillis=20",
+    "-XX:InitiatingHeapOccupancyPercent=35",
+    "-XX:+ExplicitGCInvokesConcurrent",
+    "-XX:MaxInlineLevel=15",
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a command left behind."""
+
+    status: int
+    stdout: str
+    stderr: str
+
+    def checked(self) -> str:
+        if self.status != 0:
+            raise RuntimeError(f"exit status {self.status}:\n{self.stdout}{self.stderr}")
+        return self.stdout
+
+
+def java_command(
+    main: str, flags: tuple[str, ...] = QUICK_JVM, classes: Path | None = None
+) -> list[str]:
+    if not KAFKA_JARS.is_dir():
+        raise FileNotFoundError(f"{KAFKA_JARS} is missing; `make test` fetches it")
+    class_path = f"{KAFKA_JARS}/*" + (f":{classes}" if classes else "")
+    logging = ["showDateTime=true", "dateTimeFormat=HH:mm:ss.SSS", "showShortLogName=true"]
+    properties = [f"-Dorg.slf4j.simpleLogger.{setting}" for setting in logging]
+    return ["java", *flags, *properties, "-cp", class_path, main]
+
+
+def run(*command: object, timeout: float = 60) -> Output:
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, text=True, timeout=timeout, check=False)
+    return Output(result.returncode, result.stdout, result.stderr)
+
+
+def keelson(command: str, *arguments: object) -> Output:
+    return run(KEELSON, command, *arguments)
