@@ -51,4 +51,16 @@ Result<std::vector<ControlRecord>> decode_control_batch(const RecordBatch& batch
   return records;
 }
 
+Result<> check_follows(LogEnd end, const RecordBatch& batch) {
+  if (batch.base_offset() != end.offset) {
+    return fail("the batch that should start at {} claims {}", end.offset, batch.base_offset());
+  }
+  // Every leader starts by writing a control batch.
+  if (batch.epoch() < end.epoch || (batch.epoch() > end.epoch && !batch.is_control())) {
+    return fail("a batch of epoch {} follows one of epoch {}", batch.epoch(), end.epoch);
+  }
+  if (batch.is_control()) TRY(decode_control_batch(batch));
+  return {};
+}
+
 }  // namespace keelson

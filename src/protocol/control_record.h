@@ -19,4 +19,8 @@ RecordBatch make_control_batch(std::span<const ControlRecord> records, Offset ba
 Result<ControlRecord> decode_control_record(const RecordView& record);
 Result<std::vector<ControlRecord>> decode_control_batch(const RecordBatch& batch);
 
+// Whether `batch` can come next in a metadata log that ends at `end`. The checksum covers neither
+// the offset nor the epoch, so this is all that guards them.
+Result<> check_follows(LogEnd end, const RecordBatch& batch);
+
 }  // namespace keelson

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace keelson::storage {
+
+// Where in a segment to start looking for an offset. It is sparse, and lives only in memory: the
+// log is read through at every start anyway, to check it.
+class SegmentIndex {
+ public:
+  // Batches must be noted in order.
+  void note(Offset base_offset, std::uint64_t position);
+  void forget_from(std::uint64_t position);
+
+  // The position of a batch that starts at or a little before `offset`.
+  [[nodiscard]] std::uint64_t position_before(Offset offset) const;
+
+ private:
+  struct Entry {
+    Offset offset;
+    std::uint64_t position;
+  };
+  std::vector<Entry> entries_;
+};
+
+}  // namespace keelson::storage

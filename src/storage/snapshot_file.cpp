@@ -1,0 +1,103 @@
+#include "storage/snapshot_file.h"
+
+#include <array>
+
+#include "storage/file_names.h"
+
+namespace keelson::storage {
+
+Result<SnapshotDraft> SnapshotDraft::create(Disk& disk, const Path& directory, LogEnd id, int tag) {
+  const Path final = directory / snapshot_name(id);
+  const Path draft = directory / fmt::format("{}-{}.checkpoint.part", final.stem().string(), tag);
+  return SnapshotDraft(disk, draft, final, TRY(disk.open(draft, Disk::Mode::create)));
+}
+
+Result<> SnapshotDraft::publish() {
+  TRY(file_->sync());
+  TRY(disk_->rename(draft_, final_));
+  return disk_->sync_directory(final_.parent_path());
+}
+
+Result<SnapshotWriter> SnapshotWriter::create(Disk& disk, const Path& directory, LogEnd id,
+                                              const SnapshotHeader& header, Timestamp now) {
+  SnapshotWriter writer(TRY(SnapshotDraft::create(disk, directory, id, 0)), id.epoch, now);
+  std::vector<ControlRecord> first{
+      SnapshotHeaderRecord{.last_contained_log_timestamp = to_millis(header.last_timestamp)}};
+  first.insert(first.end(), header.quorum.begin(), header.quorum.end());
+  writer.append(make_control_batch(first, Offset(0), id.epoch, now));
+  return writer;
+}
+
+void SnapshotWriter::add(const MetadataRecord& record, MetadataVersion in_force) {
+  if (!batch_) batch_.emplace(BatchBuilder::Kind::data, next_offset_, epoch_, now_);
+  value_.clear();
+  write_metadata_record(value_, record, in_force);
+  batch_->add(std::nullopt, value_.view());
+  if (batch_->size() >= 128 * kibibyte) flush();
+}
+
+Result<std::uint64_t> SnapshotWriter::finish() {
+  flush();
+  append(make_control_batch(std::array<ControlRecord, 1>{SnapshotFooterRecord{}}, next_offset_,
+                            epoch_, now_));
+  TRY(status_);
+  TRY(draft_.publish());
+  return draft_.file().size();
+}
+
+void SnapshotWriter::flush() {
+  if (batch_) append(std::move(*batch_).finish());
+  batch_.reset();
+}
+
+void SnapshotWriter::append(const RecordBatch& batch) {
+  next_offset_ = batch.end_offset();
+  if (status_) status_ = draft_.file().append(batch.bytes().view());
+}
+
+Result<SnapshotReader> SnapshotReader::open(Disk& disk, const Path& path) {
+  SnapshotReader reader(path, TRY(disk.open(path, Disk::Mode::read)));
+  TRY(reader.read_header());
+  return reader;
+}
+
+Result<> SnapshotReader::read_header() {
+  const RecordBatch first = TRY(next_of_any_kind());
+  auto records = decode_control_batch(first);
+  if (!first.is_control() || !records || records->empty() ||
+      !std::holds_alternative<SnapshotHeaderRecord>(records->front())) {
+    return damaged("it does not start with a snapshot header");
+  }
+  const auto& record = std::get<SnapshotHeaderRecord>(records->front());
+  header_ = {Timestamp(Milliseconds(record.last_contained_log_timestamp)),
+             {records->begin() + 1, records->end()}};
+  return {};
+}
+
+Result<std::optional<RecordBatch>> SnapshotReader::next() {
+  RecordBatch batch = TRY(next_of_any_kind());
+  if (!batch.is_control()) return batch;
+  const auto records = decode_control_batch(batch);
+  if (!records || records->size() != 1 ||
+      !std::holds_alternative<SnapshotFooterRecord>(records->front())) {
+    return damaged("it has a control batch that is neither header nor footer");
+  }
+  if (batches_.position() != size()) return damaged("it goes on after its footer");
+  return std::nullopt;
+}
+
+Result<RecordBatch> SnapshotReader::next_of_any_kind() {
+  auto batch = batches_.next();
+  if (!batch) return damaged(batch.error().message);
+  if (!*batch) return damaged("it ends before its footer");
+  if ((*batch)->base_offset() != next_offset_) return damaged("a batch is out of order");
+  next_offset_ = (*batch)->end_offset();
+  return **std::move(batch);
+}
+
+tl::unexpected<Error> SnapshotReader::damaged(std::string_view fault) const {
+  return fail("{} is damaged at offset {} (byte {}): {}", path_.string(), next_offset_,
+              batches_.position(), fault);
+}
+
+}  // namespace keelson::storage

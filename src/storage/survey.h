@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "protocol/election_state.h"
+#include "protocol/record_batch.h"
+#include "storage/disk.h"
+#include "storage/segment_index.h"
+#include "storage/snapshot_file.h"
+
+namespace keelson::storage {
+
+// What the folder of the metadata log holds, found by reading all of the log and changing nothing.
+struct Survey {
+  struct Segment {
+    Offset base;
+    std::uint64_t sound_bytes = 0;  // Anything after these is a torn tail.
+    Timestamp first_timestamp;
+    SegmentIndex index;
+  };
+  struct Snapshot {
+    LogEnd id;
+    std::uint64_t size = 0;
+    SnapshotHeader header;
+  };
+
+  Path directory;
+  ElectionState election;
+  std::vector<Snapshot> snapshots;  // Oldest first, with the zero checkpoint if it is there.
+
+  // The log. If the newest snapshot has overtaken it, these describe an empty one that starts
+  // there.
+  std::vector<Segment> segments;
+  Offset start;
+  Offset end;
+  std::vector<EpochStart> epochs;
+  std::vector<RecordBatch> control_batches;
+
+  std::vector<Offset> overtaken_segments;
+
+  [[nodiscard]] LogEnd newest_snapshot() const {
+    return snapshots.empty() ? LogEnd() : snapshots.back().id;
+  }
+};
+
+// Fails, naming the file and the offset, on any damage other than a torn tail.
+[[nodiscard]] Result<Survey> survey(Disk& disk, const Path& directory);
+
+}  // namespace keelson::storage

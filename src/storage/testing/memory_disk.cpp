@@ -1,0 +1,165 @@
+#include "storage/testing/memory_disk.h"
+
+#include <algorithm>
+
+namespace keelson::storage {
+namespace {
+
+constexpr std::size_t sector_bytes = 512;
+
+void cut_and_append(Bytes& file, std::size_t kept, ByteView bytes) {
+  file.resize(kept);
+  file.insert(file.end(), bytes.begin(), bytes.end());
+}
+
+// Either the file ends early, or it has its full size and its last sectors were never written.
+void tear(Bytes& file, std::size_t kept, ByteView bytes, Random& random) {
+  cut_and_append(file, kept, bytes.first(random.below(bytes.size())));
+  if (random.below(2) == 0) return;
+  file.resize(std::max(kept, file.size() / sector_bytes * sector_bytes));
+  file.resize(kept + bytes.size());
+}
+
+void apply_changes(auto& names, const auto& changed) {
+  for (const auto& [name, inode] : changed)
+    inode ? void(names[name] = inode) : void(names.erase(name));
+}
+
+struct MemoryLock final : Lock {
+  std::shared_ptr<int> token = std::make_shared<int>();
+};
+
+}  // namespace
+
+class MemoryDisk::OpenFile final : public File {
+ public:
+  OpenFile(MemoryDisk& disk, std::shared_ptr<Inode> inode)
+      : disk_(disk), inode_(std::move(inode)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return inode_->contents.size(); }
+
+  [[nodiscard]] Result<Bytes> read(std::uint64_t position, std::size_t count) const override {
+    if (position + count > size()) return fail("a read passes the end of its file");
+    const ByteView part = ByteView(inode_->contents).subspan(position, count);
+    return Bytes(part.begin(), part.end());
+  }
+
+  Result<> append(ByteView bytes) override { return write(size(), bytes); }
+  Result<> truncate(std::uint64_t size) override { return write(size, {}); }
+
+  Result<> sync() override {
+    TRY(disk_.spend_change());
+    for (const Write& write : inode_->unsynced)
+      cut_and_append(inode_->durable, write.kept, write.bytes);
+    inode_->unsynced.clear();
+    return {};
+  }
+
+ private:
+  Result<> write(std::size_t kept, ByteView bytes) {
+    TRY(disk_.spend_change());
+    cut_and_append(inode_->contents, kept, bytes);
+    inode_->unsynced.push_back({kept, Bytes(bytes.begin(), bytes.end())});
+    return {};
+  }
+
+  MemoryDisk& disk_;
+  std::shared_ptr<Inode> inode_;
+};
+
+Result<std::unique_ptr<File>> MemoryDisk::open(const Path& path, Mode mode) {
+  if (mode == Mode::create && !names_.contains(path) && directories_.contains(path.parent_path())) {
+    TRY(spend_change());
+    change_names(path.parent_path(), {{path, std::make_shared<Inode>()}});
+  }
+  const auto found = names_.find(path);
+  if (found == names_.end()) return fail("cannot open {}: there is no such file", path.string());
+  auto file = std::make_unique<OpenFile>(*this, found->second);
+  if (mode == Mode::create && file->size() > 0) TRY(file->truncate(0));
+  return file;
+}
+
+Result<bool> MemoryDisk::exists(const Path& path) {
+  return names_.contains(path) || directories_.contains(path);
+}
+
+Result<std::vector<std::string>> MemoryDisk::list(const Path& directory) {
+  if (!directories_.contains(directory)) return fail("cannot list {}", directory.string());
+  std::set<std::string> found;
+  const auto add = [&](const Path& path) {
+    if (path.parent_path() == directory && path != directory) found.insert(path.filename());
+  };
+  for (const auto& [name, inode] : names_) add(name);
+  for (const std::string& name : directories_) add(name);
+  return std::vector(found.begin(), found.end());
+}
+
+Result<> MemoryDisk::rename(const Path& from, const Path& to) {
+  if (!names_.contains(from)) return fail("cannot rename {}", from.string());
+  TRY(spend_change());
+  change_names(to.parent_path(), {{from, nullptr}, {to, names_.at(from)}});
+  return {};
+}
+
+Result<> MemoryDisk::remove(const Path& path) {
+  TRY(spend_change());
+  change_names(path.parent_path(), {{path, nullptr}});
+  return {};
+}
+
+Result<> MemoryDisk::sync_directory(const Path& directory) {
+  TRY(spend_change());
+  std::erase_if(unsynced_names_, [&](const NameChange& change) {
+    if (change.directory == directory.native()) apply_changes(durable_names_, change.names);
+    return change.directory == directory.native();
+  });
+  return {};
+}
+
+Result<> MemoryDisk::make_directories(const Path& directory) {
+  Path made;
+  for (const Path& part : directory) directories_.insert(made /= part);
+  return {};
+}
+
+Result<std::unique_ptr<Lock>> MemoryDisk::try_lock(const Path& path) {
+  if (!locks_[path].expired()) return nullptr;
+  TRY(open(path, Mode::create));
+  auto lock = std::make_unique<MemoryLock>();
+  locks_[path] = lock->token;
+  return lock;
+}
+
+void MemoryDisk::lose_power(Random& random) {
+  for (const NameChange& change : std::exchange(unsynced_names_, {})) {
+    if (random.below(2) == 0) apply_changes(durable_names_, change.names);
+  }
+  names_ = durable_names_;
+  for (const auto& [name, inode] : names_) {
+    const std::size_t whole = random.below(inode->unsynced.size() + 1);
+    for (std::size_t i = 0; i < inode->unsynced.size() && i <= whole; ++i) {
+      const Write& write = inode->unsynced[i];
+      i < whole ? cut_and_append(inode->durable, write.kept, write.bytes)
+                : tear(inode->durable, write.kept, write.bytes, random);
+    }
+    inode->unsynced.clear();
+    inode->contents = inode->durable;
+  }
+}
+
+void MemoryDisk::overwrite(const Path& path, const Bytes& contents) {
+  *names_.at(path) = {contents, contents};
+}
+
+Result<> MemoryDisk::spend_change() {
+  if (changes_left_ == 0) return fail("the disk has failed");
+  if (changes_left_) --*changes_left_;
+  return {};
+}
+
+void MemoryDisk::change_names(const Path& directory, Names changed) {
+  apply_changes(names_, changed);
+  unsynced_names_.push_back({directory, std::move(changed)});
+}
+
+}  // namespace keelson::storage

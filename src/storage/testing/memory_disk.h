@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+#include "storage/disk.h"
+
+namespace keelson::storage {
+
+// A disk that keeps no more than POSIX promises. For one thread.
+class MemoryDisk final : public Disk {
+ public:
+  Result<std::unique_ptr<File>> open(const Path& path, Mode mode) override;
+  Result<bool> exists(const Path& path) override;
+  Result<std::vector<std::string>> list(const Path& directory) override;
+  Result<> rename(const Path& from, const Path& to) override;
+  Result<> remove(const Path& path) override;
+  Result<> sync_directory(const Path& directory) override;
+  Result<> make_directories(const Path& directory) override;
+  Result<std::unique_ptr<Lock>> try_lock(const Path& path) override;
+
+  // Each file keeps a prefix of its unsynced writes, the last perhaps torn, and each directory any
+  // subset of its unsynced changes. Files must be opened again afterwards.
+  void lose_power(Random& random);
+
+  // After `count` more changes or syncs, every one fails; nothing means never.
+  void fail_after(std::optional<int> count) { changes_left_ = count; }
+
+  // Overwrites a file in place, as damage does.
+  void overwrite(const Path& path, const Bytes& contents);
+
+ private:
+  class OpenFile;
+  struct Write {
+    std::size_t kept;  // The file is cut to this size, and then the bytes are appended.
+    Bytes bytes;
+  };
+  struct Inode {
+    Bytes contents;
+    Bytes durable;
+    std::vector<Write> unsynced;
+  };
+  using Names = std::map<std::string, std::shared_ptr<Inode>>;
+  struct NameChange {
+    std::string directory;
+    Names names;  // Changed together. Null removes a name.
+  };
+
+  [[nodiscard]] Result<> spend_change();
+  void change_names(const Path& directory, Names changed);
+
+  Names names_;
+  Names durable_names_;
+  std::vector<NameChange> unsynced_names_;
+  std::set<std::string> directories_;
+  std::map<std::string, std::weak_ptr<int>> locks_;
+  std::optional<int> changes_left_;
+};
+
+}  // namespace keelson::storage
