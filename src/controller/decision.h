@@ -51,4 +51,7 @@ struct Decision {
   bool atomic = true;
 };
 
+// What a periodic task has in place of a response: whether it stopped at its limit.
+enum class MoreWork : bool { no, yes };
+
 }  // namespace keelson::controller

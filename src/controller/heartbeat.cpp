@@ -1,0 +1,101 @@
+#include "controller/heartbeat.h"
+
+#include "base/log.h"
+#include "controller/broker_sessions.h"
+#include "controller/directories.h"
+#include "controller/fencing.h"
+
+namespace keelson::controller {
+namespace {
+
+using metadata::Broker;
+using Session = BrokerSessions::Session;
+
+enum class State { fenced, unfenced, controlled_shutdown, shut_down };
+
+// A new leader has no shutdown offset, so to it a broker that is shutting down is just unfenced.
+State state_of(const Broker& broker, const Session* session) {
+  if (broker.fenced) return State::fenced;
+  const bool shutting_down =
+      broker.in_controlled_shutdown && session != nullptr && session->shutdown_offset;
+  return shutting_down ? State::controlled_shutdown : State::unfenced;
+}
+
+// Until they all have, some broker may still send clients to the one that is about to stop.
+bool serving_brokers_have_read(const Context& context, std::optional<Offset> offset) {
+  for (const auto& [id, broker] : context.image.brokers) {
+    const Session* session = context.sessions.find(broker);
+    if (state_of(broker, session) != State::unfenced) continue;
+    if (session == nullptr || session->reported_offset < offset) return false;
+  }
+  return true;
+}
+
+bool is_caught_up(const Broker& broker, const BrokerHeartbeatRequest& request) {
+  return request.current_metadata_offset >= broker.registered_at;
+}
+
+State next_state(const Context& context, const Broker& broker, const Session& session,
+                 const BrokerHeartbeatRequest& request) {
+  const State state = state_of(broker, &session);
+  if (state == State::controlled_shutdown) {
+    return serving_brokers_have_read(context, session.shutdown_offset) ? State::shut_down : state;
+  }
+  if (request.want_shut_down) {
+    const bool at_once = state == State::fenced || request.want_fence ||
+                         !leads_any_partition(context.image, broker.broker_id);
+    return at_once ? State::shut_down : State::controlled_shutdown;
+  }
+  if (request.want_fence) return State::fenced;
+  return is_caught_up(broker, request) ? State::unfenced : state;
+}
+
+std::vector<MetadataRecord> enter(State state, const Context& context, const Broker& broker,
+                                  Session& session) {
+  const NodeId id = broker.broker_id;
+  session.shutdown_offset.reset();
+  if (state == State::unfenced) {
+    log::info("Unfencing broker {}", id);
+    return unfence(context, broker);
+  }
+  if (state == State::controlled_shutdown) {
+    log::info("Moving leaderships off broker {}, which is shutting down", id);
+    std::vector<MetadataRecord> records = begin_controlled_shutdown(context, broker);
+    session.shutdown_offset = context.next_offset + (std::ssize(records) - 1);
+    return records;
+  }
+  log::info("Fencing broker {}: it {}", id, state == State::fenced ? "asked to be" : "is stopping");
+  return fence(context, broker);
+}
+
+}  // namespace
+
+Decision<BrokerHeartbeatResponse> decide(const Context& context,
+                                         const BrokerHeartbeatRequest& request) {
+  const auto sender = current_broker(context.image, request.broker_id, request.broker_epoch);
+  if (!sender) return {.response = refuse(request, sender.error())};
+  const Broker& broker = **sender;
+
+  Session& session = context.sessions.touch(broker, context.now);
+  session.reported_offset = unless_negative(request.current_metadata_offset);
+  // If the records that began its shutdown were dropped, the shutdown starts over.
+  if (session.shutdown_offset && leads_any_partition(context.image, broker.broker_id)) {
+    session.shutdown_offset.reset();
+  }
+
+  const State next = next_state(context, broker, session, request);
+  std::vector<MetadataRecord> records;
+  if (next != state_of(broker, &session)) records = enter(next, context, broker, session);
+  append_directory_news(context, broker, request, records);
+  return {.records = std::move(records),
+          .response = {.is_caught_up = is_caught_up(broker, request),
+                       .is_fenced = next == State::fenced || next == State::shut_down,
+                       .should_shut_down = next == State::shut_down},
+          .atomic = false};
+}
+
+BrokerHeartbeatResponse refuse(const BrokerHeartbeatRequest& /*request*/, const ApiError& error) {
+  return {.error_code = error.code};
+}
+
+}  // namespace keelson::controller

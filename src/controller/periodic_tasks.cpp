@@ -1,0 +1,37 @@
+#include "controller/periodic_tasks.h"
+
+#include <algorithm>
+
+#include "config/node_config.h"
+#include "controller/elections.h"
+#include "controller/fencing.h"
+
+namespace keelson::controller {
+namespace {
+
+// A log that always moves lets every node measure how far behind it is (KIP-835).
+Decision<MoreWork> write_no_op(const Context& /*context*/) {
+  return {.records = {NoOpRecord{}}, .response = MoreWork::no};
+}
+
+}  // namespace
+
+std::vector<PeriodicTask> periodic_tasks(const config::NodeConfig& config) {
+  const config::ControllerConfig& settings = config.controller;
+  std::vector<PeriodicTask> tasks{
+      {"fence a stale broker", settings.broker_session_timeout / 8, fence_stale_broker},
+      {"elect unclean leaders", settings.unclean_election_interval, elect_unclean_leaders},
+  };
+  if (settings.auto_leader_rebalance) {
+    tasks.push_back({"elect preferred leaders", settings.leader_imbalance_check_interval,
+                     elect_preferred_leaders});
+  }
+  if (settings.max_idle_interval > Duration::zero()) {
+    tasks.push_back({"write a no-op record", settings.max_idle_interval, write_no_op});
+  }
+  // Whatever the settings, no task may keep the controller to itself.
+  for (PeriodicTask& task : tasks) task.period = std::max<Duration>(task.period, 1ms);
+  return tasks;
+}
+
+}  // namespace keelson::controller

@@ -1,0 +1,219 @@
+#include "controller/registration.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "config/node_config.h"
+#include "controller/broker_sessions.h"
+#include "controller/fencing.h"
+#include "protocol/features.h"
+#include "protocol/writer.h"
+
+namespace keelson::controller {
+namespace {
+
+using metadata::Broker;
+
+// Far above any real registration, and small enough that its record fits a batch.
+constexpr std::size_t registration_bytes_max = mebibyte;
+
+// What brokers and controllers alike must meet for their record to be written and replayed.
+template <class Request>
+ApiResult<> check_recordable(NodeId id, const Request& request) {
+  if (id.value < 0) return fail(ErrorCode::invalid_registration, "a node id cannot be negative");
+  if (encode(request, Request::schema.versions.max).size() > registration_bytes_max) {
+    return fail(ErrorCode::invalid_registration, "the registration is larger than {} bytes",
+                registration_bytes_max);
+  }
+  if (const Result<> checked = metadata::check_listeners(request.listeners); !checked) {
+    return fail(ErrorCode::invalid_registration, "{}", checked.error().message);
+  }
+  return {};
+}
+
+ApiResult<> check_identity(const Context& context, const BrokerRegistrationRequest& request) {
+  if (request.cluster_id != context.cluster_id) {
+    return fail(ErrorCode::inconsistent_cluster_id,
+                "it belongs to cluster {}, but this is {}; check which quorum it is pointed at",
+                quote(request.cluster_id), quote(context.cluster_id));
+  }
+  const Broker* known = context.image.brokers.find(request.broker_id);
+  if (known != nullptr && known->incarnation_id != request.incarnation_id &&
+      context.sessions.is_live(*known, context.now,
+                               context.config.controller.broker_session_timeout)) {
+    return fail(ErrorCode::duplicate_broker_registration,
+                "another process with this id still has a session; after a restart that passes");
+  }
+  if (request.is_migrating_zk_broker) {
+    return fail(ErrorCode::broker_id_not_registered,
+                "it is migrating from ZooKeeper; finish the migration with Kafka 3.9");
+  }
+  return {};
+}
+
+ApiResult<> check_directories(const metadata::Image& image,
+                              const BrokerRegistrationRequest& request) {
+  if (!image.supports(MetadataVersion::directories)) return {};
+  if (request.log_dirs.empty()) {
+    return fail(ErrorCode::invalid_registration, "it lists no log directory");
+  }
+  for (const Uuid& directory : request.log_dirs) {
+    if (directory.is_reserved()) {
+      return fail(ErrorCode::invalid_registration, "directory id {} is reserved", directory);
+    }
+    const NodeId* owner = image.directory_owners.find(directory);
+    if (owner != nullptr && *owner != request.broker_id) {
+      return fail(ErrorCode::invalid_registration,
+                  "directory {} belongs to broker {}; format a directory instead of copying one",
+                  directory, *owner);
+    }
+  }
+  std::vector<Uuid> sorted = request.log_dirs;
+  std::ranges::sort(sorted);
+  if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
+    return fail(ErrorCode::invalid_registration, "it lists directory {} twice", *twin);
+  }
+  return {};
+}
+
+ApiResult<> check_addresses(const BrokerRegistrationRequest& request) {
+  for (const SecuredListener& listener : request.listeners) {
+    if (listener.host.empty() || listener.port == 0) {
+      return fail(ErrorCode::invalid_registration,
+                  "listener {} lacks a host or a port; set advertised.listeners",
+                  quote(listener.name));
+    }
+  }
+  return {};
+}
+
+ApiResult<> check_features(const Context& context, const std::vector<FeatureRange>& listed) {
+  const auto finalized = [&](std::string_view name) {
+    return name == feature::kraft_version ? context.kraft_version
+                                          : context.image.features.level(name);
+  };
+  for (const auto& [name, min, max] : listed) {
+    if (!VersionRange{min, max}.contains(finalized(name))) {
+      return fail(ErrorCode::unsupported_version,
+                  "it supports {} from {} to {}, but the cluster is at {}", quote(name), min, max,
+                  finalized(name));
+    }
+  }
+  for (const FeatureRange& known : supported_features()) {
+    if (finalized(known.name) == 0 ||
+        std::ranges::count(listed, known.name, &FeatureRange::name) > 0) {
+      continue;
+    }
+    return fail(known.name == feature::metadata_version ? ErrorCode::invalid_registration
+                                                        : ErrorCode::unsupported_version,
+                "it does not support {}, which the cluster has at {}; upgrade the broker",
+                known.name, finalized(known.name));
+  }
+  return {};
+}
+
+ApiResult<> check(const Context& context, const BrokerRegistrationRequest& request) {
+  TRY(check_identity(context, request));
+  TRY(check_recordable(request.broker_id, request));
+  TRY(check_directories(context.image, request));
+  TRY(check_addresses(request));
+  return check_features(context, request.features);
+}
+
+ApiResult<> check(const Context& context, const ControllerRegistrationRequest& request) {
+  if (!context.image.supports(MetadataVersion::controller_registration)) {
+    return fail(ErrorCode::unsupported_version,
+                "controllers register only from metadata.version {} on",
+                to_string(MetadataVersion::controller_registration));
+  }
+  return check_recordable(request.controller_id, request);
+}
+
+// The partition changes that clean up after the broker's previous process.
+std::vector<MetadataRecord> retire_previous(const Context& context, const Broker* previous,
+                                            const BrokerRegistrationRequest& request) {
+  // A broker learns its previous epoch only from the file that it writes after flushing its logs.
+  const bool was_clean =
+      previous != nullptr && request.previous_broker_epoch == previous->broker_epoch;
+  if (!was_clean && context.image.elr_enabled()) {
+    return leave_isrs_and_elrs(context, request.broker_id);
+  }
+  return leave_isrs(context, request.broker_id);
+}
+
+}  // namespace
+
+Decision<BrokerRegistrationResponse> decide(const Context& context,
+                                            const BrokerRegistrationRequest& request) {
+  if (const ApiResult<> checked = check(context, request); !checked) {
+    // The response has no room for the reason.
+    log::warn("Refusing to register broker {}: {}", request.broker_id, checked.error().message);
+    return {.response = refuse(request, checked.error())};
+  }
+
+  RegisterBrokerRecord record{.broker_id = request.broker_id,
+                              .incarnation_id = request.incarnation_id,
+                              .broker_epoch = BrokerEpoch(context.next_offset.value),
+                              .end_points = request.listeners,
+                              .features = request.features,
+                              .rack = request.rack};
+  if (context.image.supports(MetadataVersion::directories)) record.log_dirs = request.log_dirs;
+
+  std::vector<MetadataRecord> records;
+  const Broker* known = context.image.brokers.find(request.broker_id);
+  if (known != nullptr && known->incarnation_id == request.incarnation_id) {
+    record.broker_epoch = known->broker_epoch;
+    record.fenced = known->fenced;
+    record.in_controlled_shutdown = known->in_controlled_shutdown;
+    record.cordoned_log_dirs = known->cordoned_log_dirs;
+  } else {
+    records = retire_previous(context, known, request);
+  }
+  const BrokerEpoch epoch = record.broker_epoch;
+  log::info("Registering broker {} with epoch {}", request.broker_id, epoch);
+  records.emplace_back(std::move(record));
+  return {.records = std::move(records), .response = {.broker_epoch = epoch}, .atomic = false};
+}
+
+BrokerRegistrationResponse refuse(const BrokerRegistrationRequest& /*request*/,
+                                  const ApiError& error) {
+  return {.error_code = error.code};
+}
+
+Decision<UnregisterBrokerResponse> decide(const Context& context,
+                                          const UnregisterBrokerRequest& request) {
+  const Broker* broker = context.image.brokers.find(request.broker_id);
+  if (broker == nullptr) {
+    return {.response =
+                refuse(request, {ErrorCode::broker_id_not_registered,
+                                 fmt::format("broker {} is not registered", request.broker_id)})};
+  }
+  log::info("Unregistering broker {}", request.broker_id);
+  std::vector<MetadataRecord> records = leave_isrs(context, request.broker_id);
+  records.emplace_back(UnregisterBrokerRecord{request.broker_id, broker->broker_epoch});
+  return {.records = std::move(records)};
+}
+
+UnregisterBrokerResponse refuse(const UnregisterBrokerRequest& /*request*/, const ApiError& error) {
+  return {.error_code = error.code, .error_message = error.message};
+}
+
+Decision<ControllerRegistrationResponse> decide(const Context& context,
+                                                const ControllerRegistrationRequest& request) {
+  if (const ApiResult<> checked = check(context, request); !checked) {
+    return {.response = refuse(request, checked.error())};
+  }
+  log::info("Registering controller {}", request.controller_id);
+  return {.records = {RegisterControllerRecord{.controller_id = request.controller_id,
+                                               .incarnation_id = request.incarnation_id,
+                                               .end_points = request.listeners,
+                                               .features = request.features}}};
+}
+
+ControllerRegistrationResponse refuse(const ControllerRegistrationRequest& /*request*/,
+                                      const ApiError& error) {
+  return {.error_code = error.code, .error_message = error.message};
+}
+
+}  // namespace keelson::controller
