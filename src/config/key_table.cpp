@@ -6,6 +6,7 @@
 #include "base/invariant.h"
 #include "base/text.h"
 #include "config/values.h"
+#include "protocol/schema.h"
 
 namespace keelson::config {
 namespace {
@@ -63,6 +64,7 @@ Result<std::string> parse_typed(const Key& key, std::string_view text) {
 }  // namespace
 
 Result<std::string> Key::parse(std::string_view text) const {
+  if (text.size() > string_bytes_max) return fail("is longer than {} bytes", string_bytes_max);
   std::string canonical = TRY(parse_typed(*this, trim(text)));
   if (extra_check != nullptr) TRY(extra_check(canonical));
   return canonical;
@@ -70,7 +72,7 @@ Result<std::string> Key::parse(std::string_view text) const {
 
 Result<std::string> Key::parse_as(const Synonym& synonym, std::string_view text) const {
   const auto count = parse_integer<std::int64_t>(trim(text));
-  if (type != ValueType::int64 || !count) return parse(text);
+  if (type != ValueType::int64 || !count || text.size() > string_bytes_max) return parse(text);
   // Where -1 means no limit, a broker's key says so with any negative number.
   if (*count < 0) return parse(low == -1 ? "-1" : text);
   return parse(fmt::to_string(*count > high / synonym.unit ? high : *count * synonym.unit));

@@ -147,6 +147,7 @@ void read_quorum(SettingsReader& settings, QuorumConfig& quorum) {
 
 void read_metadata_log(SettingsReader& settings, MetadataLogConfig& log) {
   settings.read("metadata.log.segment.bytes", log.segment_bytes, 8 * mebibyte);
+  settings.read("internal.metadata.log.segment.bytes", log.segment_bytes, 1);  // For tests.
   settings.read("metadata.log.segment.ms", log.segment_age, 0);
   settings.read("metadata.log.max.record.bytes.between.snapshots", log.bytes_between_snapshots, 1);
   settings.read("metadata.log.max.snapshot.interval.ms", log.snapshot_interval, 0);

@@ -1,0 +1,33 @@
+#pragma once
+
+// The rules for each type of resource that has configs.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "config/key_table.h"
+#include "controller/decision.h"
+#include "metadata/image.h"
+#include "protocol/error_code.h"
+
+namespace keelson::controller {
+
+// New values by key. Nothing deletes a key.
+using ConfigChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
+
+// Fails for a type that we do not serve, or a name that no resource of the type could have.
+ApiResult<metadata::ConfigResource> read_config_resource(std::int8_t type, const std::string& name);
+
+// Null if resources of that type have no such key.
+const config::Key* find_config_key(metadata::ConfigResourceType type, std::string_view name);
+
+// Checks the changes, and then that the resource exists.
+ApiResult<> check_config_changes(const Context& context, const metadata::ConfigResource& resource,
+                                 const metadata::ConfigValues& current,
+                                 const ConfigChanges& changes);
+
+}  // namespace keelson::controller

@@ -1,0 +1,71 @@
+#include "controller/create_partitions.h"
+
+#include "controller/new_partitions.h"
+#include "controller/request_items.h"
+#include "controller/topic_rules.h"
+
+namespace keelson::controller {
+namespace {
+
+using Wanted = CreatePartitionsRequest::Topic;
+using Outcome = CreatePartitionsResponse::Outcome;
+
+ApiResult<NewPartitions> read_partitions(const metadata::Topic& topic, const Wanted& wanted) {
+  const std::int32_t size = topic.partitions.size();
+  if (wanted.count <= size) {
+    return fail(ErrorCode::invalid_partitions,
+                "The topic has {} partition(s) and can only grow; ask for more than that.", size);
+  }
+  const auto first = topic.partitions.find(0);
+  if (!first) {
+    return fail(ErrorCode::unknown_server_error,
+                "The topic has no partition 0 to take a replication factor from.");
+  }
+
+  NewPartitions partitions{.first_index = size,
+                           .count = wanted.count - size,
+                           .replication_factor = static_cast<int>(first->replicas.size())};
+  if (!wanted.assignments) return partitions;
+  if (std::ssize(*wanted.assignments) != partitions.count) {
+    return fail(ErrorCode::invalid_replica_assignment,
+                "The request adds {} partition(s) but has {} assignment(s).", partitions.count,
+                wanted.assignments->size());
+  }
+  for (const auto& given : *wanted.assignments) partitions.assignments.push_back(given.broker_ids);
+  return partitions;
+}
+
+ApiResult<> grow_topic(const metadata::Image& image, const Wanted& wanted, bool is_repeated,
+                       ReplicaPlacer& placer, AtomicBatch& batch) {
+  TRY(check_not_repeated(is_repeated));
+  const metadata::Topic* topic = TRY(find_topic(image, wanted.name));
+  const NewPartitions partitions = TRY(read_partitions(*topic, wanted));
+  TRY(partitions.check(image, placer));
+  partitions.write(image, placer, topic->id, batch);
+  return {};
+}
+
+}  // namespace
+
+Decision<CreatePartitionsResponse> decide(const Context& context,
+                                          const CreatePartitionsRequest& request) {
+  ReplicaPlacer placer(context.image, context.random);
+  AtomicBatch batch;
+  CreatePartitionsResponse response;
+  for_each_distinct(request.topics, &Wanted::name, [&](const Wanted& wanted, bool is_repeated) {
+    const ApiResult<> result = grow_topic(context.image, wanted, is_repeated, placer, batch);
+    response.results.push_back(with_result(Outcome{.name = wanted.name}, result));
+  });
+  if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
+  return {batch.take(request.validate_only), std::move(response)};
+}
+
+CreatePartitionsResponse refuse(const CreatePartitionsRequest& request, const ApiError& error) {
+  CreatePartitionsResponse response;
+  for (const Wanted& wanted : request.topics) {
+    response.results.push_back({wanted.name, error.code, error.message});
+  }
+  return response;
+}
+
+}  // namespace keelson::controller

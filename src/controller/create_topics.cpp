@@ -1,0 +1,167 @@
+#include "controller/create_topics.h"
+
+#include "base/text.h"
+#include "config/node_config.h"
+#include "config/topic_keys.h"
+#include "controller/effective_config.h"
+#include "controller/new_partitions.h"
+#include "controller/request_items.h"
+#include "controller/topic_rules.h"
+
+namespace keelson::controller {
+namespace {
+
+using Wanted = CreateTopicsRequest::Topic;
+using Outcome = CreateTopicsResponse::Topic;
+
+constexpr int use_default = -1;
+
+std::int64_t partition_count(const Context& context, const Wanted& wanted) {
+  if (!wanted.assignments.empty()) return std::ssize(wanted.assignments);
+  return wanted.num_partitions == use_default ? context.config.controller.num_partitions
+                                              : wanted.num_partitions;
+}
+
+ApiResult<> check_name(const metadata::Image& image, std::string_view name) {
+  if (name == "__cluster_metadata") {
+    return fail(ErrorCode::invalid_request, "That name belongs to the metadata log.");
+  }
+  // Scripts look for these words.
+  if (image.topics.find(name) != nullptr) {
+    return fail(ErrorCode::topic_already_exists, "Topic '{}' already exists.", name);
+  }
+  TRY(check_topic_name(name));
+  if (const metadata::Topic* other = image.topics.find_collision(name)) {
+    return fail(ErrorCode::invalid_topic_exception,
+                "{} collides with the topic {}, since metrics do not tell '.' from '_'.",
+                quote(name), quote(other->name));
+  }
+  return {};
+}
+
+ApiResult<metadata::ConfigValues> read_configs(const Context& context, const Wanted& wanted) {
+  metadata::ConfigValues values;
+  for (const auto& [name, value] : wanted.configs) {
+    if (!value) return fail(ErrorCode::invalid_config, "The config {} has no value.", quote(name));
+    values[name] = *value;
+  }
+  TRY(check_topic_configs(context, {}, values));
+  return values;
+}
+
+ApiResult<NewPartitions> read_assignments(const Wanted& wanted) {
+  if (wanted.num_partitions != use_default || wanted.replication_factor != use_default) {
+    return fail(ErrorCode::invalid_request,
+                "With assignments, the partition count and the replication factor must be -1.");
+  }
+  NewPartitions partitions{.count = static_cast<std::int32_t>(wanted.assignments.size())};
+  partitions.assignments.resize(partitions.count);
+  for (const auto& [index, replicas] : wanted.assignments) {
+    if (index < 0 || index >= partitions.count || !partitions.assignments[index].empty()) {
+      return fail(ErrorCode::invalid_replica_assignment,
+                  "The assignments must name each partition from 0 to {} once.",
+                  partitions.count - 1);
+    }
+    partitions.assignments[index] = replicas;
+  }
+  partitions.replication_factor = static_cast<int>(partitions.assignments.front().size());
+  return partitions;
+}
+
+ApiResult<NewPartitions> read_partitions(const Context& context, const Wanted& wanted) {
+  if (!wanted.assignments.empty()) return read_assignments(wanted);
+  const NewPartitions partitions{
+      .count = static_cast<std::int32_t>(partition_count(context, wanted)),
+      .replication_factor = wanted.replication_factor == use_default
+                                ? context.config.controller.default_replication_factor
+                                : wanted.replication_factor};
+  // A factor that is wrong as well is the one that Kafka reports.
+  if (partitions.count < 1 && partitions.replication_factor > 0) {
+    return fail(ErrorCode::invalid_partitions,
+                "The partition count must be at least 1, or -1 for the default.");
+  }
+  return partitions;
+}
+
+Uuid unused_topic_id(const Context& context) {
+  while (true) {
+    const Uuid id = Uuid::random(context.random);
+    if (context.image.topics.find(id) == nullptr) return id;
+  }
+}
+
+void write_configs(const Context& context, const std::string& topic,
+                   const metadata::ConfigValues& values, AtomicBatch& batch) {
+  constexpr auto type = static_cast<std::int8_t>(metadata::ConfigResourceType::topic);
+  for (const auto& [name, value] : values) batch.add(ConfigRecord{type, topic, name, value});
+  if (context.image.elr_enabled() && values.contains(config::min_insync_replicas_key)) {
+    batch.add(ClearElrRecord{topic});
+  }
+}
+
+std::vector<CreateTopicsResponse::Config> report_configs(const Context& context,
+                                                         const metadata::ConfigValues& values) {
+  const EffectiveConfig configs(context.image, context.config, values);
+  std::vector<CreateTopicsResponse::Config> report;
+  report.reserve(config::topic_keys().keys().size());
+  for (const config::Key& key : config::topic_keys().keys()) {
+    if (key.internal && !values.contains(key.name)) continue;
+    auto [value, source] = configs.get(key);
+    report.push_back({.name = std::string(key.name),
+                      .value = std::move(value),
+                      .config_source = static_cast<std::int8_t>(source)});
+  }
+  return report;
+}
+
+ApiResult<Outcome> create_topic(const Context& context, const Wanted& wanted, bool is_repeated,
+                                ReplicaPlacer& placer, AtomicBatch& batch) {
+  TRY(check_not_repeated(is_repeated));
+  TRY(check_name(context.image, wanted.name));
+  const metadata::ConfigValues values = TRY(read_configs(context, wanted));
+  const NewPartitions partitions = TRY(read_partitions(context, wanted));
+  TRY(partitions.check(context.image, placer));
+
+  const Uuid id = unused_topic_id(context);
+  batch.add(TopicRecord{wanted.name, id});
+  write_configs(context, wanted.name, values, batch);
+  partitions.write(context.image, placer, id, batch);
+  return Outcome{.name = wanted.name,
+                 .topic_id = id,
+                 .error_message = std::nullopt,
+                 .num_partitions = partitions.count,
+                 .replication_factor = static_cast<std::int16_t>(partitions.replication_factor),
+                 .configs = report_configs(context, values)};
+}
+
+Outcome failure(const Wanted& wanted, const ApiError& error) {
+  return with_result(Outcome{.name = wanted.name}, tl::unexpected(error));
+}
+
+}  // namespace
+
+Decision<CreateTopicsResponse> decide(const Context& context, const CreateTopicsRequest& request) {
+  std::size_t total = 0;
+  for (const Wanted& wanted : request.topics) {
+    total += std::max<std::int64_t>(partition_count(context, wanted), 0);
+  }
+  if (total > batch_records_max) return {{}, refuse(request, too_large_for_a_batch())};
+
+  ReplicaPlacer placer(context.image, context.random);
+  AtomicBatch batch;
+  CreateTopicsResponse response;
+  for_each_distinct(request.topics, &Wanted::name, [&](const Wanted& wanted, bool is_repeated) {
+    auto created = create_topic(context, wanted, is_repeated, placer, batch);
+    response.topics.push_back(created ? *std::move(created) : failure(wanted, created.error()));
+  });
+  if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
+  return {batch.take(request.validate_only), std::move(response)};
+}
+
+CreateTopicsResponse refuse(const CreateTopicsRequest& request, const ApiError& error) {
+  CreateTopicsResponse response;
+  for (const Wanted& wanted : request.topics) response.topics.push_back(failure(wanted, error));
+  return response;
+}
+
+}  // namespace keelson::controller

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "config/node_config.h"
+#include "metadata/image.h"
+#include "protocol/config_messages.h"
+#include "protocol/error_code.h"
+
+namespace keelson::controller {
+
+// Every key of a topic; and the dynamic keys of this node, or of the cluster's default. A value is
+// withheld unless its key is known to hold no secret. Any node may answer, from committed state.
+DescribeConfigsResponse describe(const metadata::Image& image, const config::NodeConfig& config,
+                                 const DescribeConfigsRequest& request);
+DescribeConfigsResponse refuse(const DescribeConfigsRequest& request, const ApiError& error);
+
+}  // namespace keelson::controller
