@@ -3,7 +3,7 @@
 import contextlib
 import struct
 
-from tests.cluster.harness.node import DESCRIBE_QUORUM, set_quota
+from tests.cluster.harness.endpoint import DESCRIBE_QUORUM, set_quota
 from tests.cluster.harness.wire import Connection, framed, request_bytes, varint
 
 VALID = request_bytes("DescribeQuorum", DESCRIBE_QUORUM)

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.cluster.harness.cluster import Voters
-from tests.cluster.harness.node import set_quota
+from tests.cluster.harness.endpoint import set_quota
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Connection
 

@@ -6,10 +6,15 @@ import shutil
 
 import pytest
 
-from tests.cluster.harness.node import CONTROLLERS
+from tests.cluster.harness.endpoint import CONTROLLERS
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.topics import create
 from tests.cluster.harness.waiting import wait_for
+
+
+def without_times(text):
+    text = re.sub(r"(MaxFollowerLagTimeMs: +)\S+", r"\1TIME", text)
+    return re.sub(r"\b\d{13}\b", "TIME", text)
 
 
 def copy_of_log(cluster, folder):
@@ -62,10 +67,6 @@ def test_dump_log_prints_what_kafkas_prints(cluster, agent, topic, tmp_path):
 @pytest.mark.keelson_only
 @pytest.mark.parametrize("voters", ["static", "initial-controllers"])
 def test_metadata_quorum_prints_what_kafkas_prints(make_quorum, agent, voters):
-    def without_times(text):
-        text = re.sub(r"(MaxFollowerLagTimeMs: +)\S+", r"\1TIME", text)
-        return re.sub(r"\b\d{13}\b", "TIME", text).splitlines()
-
     # With no idle writes, the offsets stand still between the two tools.
     cluster = make_quorum(3, voters=voters, settings={"metadata.max.idle.interval.ms": 0})
     cluster.start()
@@ -104,7 +105,7 @@ def test_storage_format_leaves_what_kafkas_leaves(make_quorum, agent, voters, fl
         assert keelson(*info).checked() == agent.tool(*info).checked()
         meta = dict(re.findall(r"(?m)^([\w.]+)=(.*)", (node.data / "meta.properties").read_text()))
         log = agent.dump(node.data.glob("__cluster_metadata-0/*.checkpoint"))
-        log = log.replace(meta.pop("directory.id"), "DIRECTORY")
+        log = without_times(log.replace(meta.pop("directory.id"), "DIRECTORY"))
         return {
             "printed": re.findall(r"(?m)^Formatting.*", printed),
             "files": sorted(path.relative_to(node.data) for path in node.data.rglob("*")),

@@ -1,12 +1,14 @@
 """A quorum of controllers of either kind, and Kafka brokers around it."""
 
 import enum
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from tests.cluster.harness.agent import Agent
-from tests.cluster.harness.node import BROKERS, Kind, Node, Settings, random_uuid
+from tests.cluster.harness.endpoint import BROKERS
+from tests.cluster.harness.node import Kind, Node, Settings, random_uuid
 from tests.cluster.harness.programs import QUICK_JVM, keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
@@ -80,6 +82,8 @@ class Cluster:
             elif not node.started:
                 node.start()
         self.wait_until_caught_up()
+        # A Kafka controller fetches before it listens.
+        wait_for("the controllers to answer", lambda: all(n.answers() for n in self.controllers))
         if self.brokers:
             wait_for("the brokers to be unfenced", self._brokers_serve)
 
@@ -102,11 +106,16 @@ class Cluster:
     def wait_until_caught_up(self) -> None:
         """Until every running controller has all that is committed by now."""
         target = self.quorum()["high_watermark"]
+        now_ms = time.time_ns() // 1_000_000
 
         def caught_up() -> bool:
-            voters = self.quorum()["current_voters"]
-            ends = {voter["replica_id"]: voter["log_end_offset"] for voter in voters}
-            return all(ends[node.id] >= target for node in self._live_controllers())
+            # An older fetch may have come from a process that has since been restarted.
+            current = {
+                voter["replica_id"]
+                for voter in self.quorum()["current_voters"]
+                if voter["log_end_offset"] >= target and voter["last_fetch_timestamp"] >= now_ms
+            }
+            return all(node.id in current for node in self._live_controllers())
 
         wait_for("the controllers to catch up", caught_up)
 
