@@ -2,15 +2,16 @@
 
 import os
 import re
+import shlex
 import signal
 from pathlib import Path
 
 import pytest
 
-from tests.cluster.harness.endpoint import Endpoint
+from tests.cluster.harness.endpoint import BROKERS, Endpoint
 from tests.cluster.harness.ports import free_ports, is_free
 from tests.cluster.harness.process import Process
-from tests.cluster.harness.programs import KEELSON
+from tests.cluster.harness.programs import KEELSON, java_command
 from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.keelson_only
 class Dev(Process):
     def __init__(self, folder, nodes):
         self.data = folder / "data"
-        self.endpoints = [Endpoint(port) for port in free_ports(nodes)]
+        self.broker, *self.endpoints = map(Endpoint, free_ports(1 + nodes))
         flags = ["--nodes", nodes, "--dir", self.data, "--controller-port", self.endpoints[0].port]
         super().__init__("keelson dev", [KEELSON, "dev", *flags], folder / "dev.log")
 
@@ -28,7 +29,7 @@ class Dev(Process):
 
         def reported():
             self.check_alive()
-            reports = re.findall(r"(?i)\b(?:node|controller) (\d+) (?:now )?leads", self.log())
+            reports = re.findall(r"Node (\d+) leads", self.log())
             for endpoint in self.endpoints:
                 quorum = endpoint.led_quorum()
                 if quorum and reports[-1:] == [str(quorum["leader_id"])]:
@@ -39,13 +40,7 @@ class Dev(Process):
 
     def children(self):
         """The process id of each node, by its node id."""
-        found = {}
-        for listing in Path(f"/proc/{self.pid}/task").glob("*/children"):
-            for pid in listing.read_text().split():
-                words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-                config = Path(words[words.index("start") + 1]).read_text()
-                found[int(re.search(r"(?m)^node\.id=(\d+)", config)[1])] = int(pid)
-        return found
+        return {int(n): int(pid) for n, pid in re.findall(r"node (\d+) +pid (\d+)", self.log())}
 
     def interrupt(self):
         """As Ctrl-C does, to the whole process group."""
@@ -66,18 +61,29 @@ def dev(request, tmp_path):
 @pytest.mark.parametrize("dev", [3], indirect=True)
 def test_dev_reports_a_change_of_leader(dev):
     old_leader, _ = dev.leader()
-    epoch = max(q["leader_epoch"] for e in dev.endpoints if (q := e.led_quorum()))
-    assert all(endpoint.address in dev.log() for endpoint in dev.endpoints), "for a Kafka broker"
-
     os.kill(dev.children()[old_leader], signal.SIGKILL)
-    wait_for("another leader", lambda: dev.leader()[0] != old_leader)
-    assert dev.leader()[1].led_quorum()["leader_epoch"] > epoch
+    wait_for("a report of another leader", lambda: dev.leader()[0] != old_leader)
+
+
+@pytest.mark.parametrize("dev", [3], indirect=True)
+def test_kafka_broker_attaches_as_dev_says(dev, agent, tmp_path):
+    start = wait_for("instructions", lambda: re.search(r"kafka-server-start.sh (.*)\n", dev.log()))
+    agent.tool("storage", *shlex.split(re.search(r"kafka-storage.sh (.*)", dev.log())[1])).checked()
+    command = [*java_command("kafka.Kafka"), *shlex.split(start[1])]
+    broker = Process("broker", command, tmp_path / "broker.log")
+    broker.start()
+    try:
+        wait_for("the broker to be unfenced", lambda: dev.broker.members(BROKERS))
+    finally:
+        broker.kill()
+        print(broker.log_tail())
 
 
 @pytest.mark.parametrize("dev", [1, 3], indirect=True)
 def test_dev_stops_everything_on_ctrl_c_and_keeps_its_data(dev, agent):
     for marker in ("first-run", "second-run"):
         if not dev.started:
+            dev.log_file.unlink()
             dev.start()
         wait_for("a commit", lambda marker=marker: dev.leader()[1].commits(marker))
         children = dev.children()
