@@ -1,0 +1,228 @@
+#include <gtest/gtest.h>
+
+#include "base/random.h"
+#include "config/broker_keys.h"
+#include "config/node_config.h"
+#include "config/properties.h"
+#include "config/settings_reader.h"
+#include "config/topic_keys.h"
+
+namespace keelson::config {
+namespace {
+
+using Values = std::map<std::string, std::string>;
+
+Values values_of(std::string_view text) {
+  const Properties properties = Properties::parse(text, "f").value();
+  Values values;
+  for (const auto& [key, entry] : properties.entries()) values[key] = entry.value;
+  return values;
+}
+
+// Five lines, so that the first added one is line 6.
+Result<NodeConfig> parse_with(std::string_view lines) {
+  const std::string text = fmt::format(
+      "process.roles=controller\nnode.id=1\nlisteners=CONTROLLER://:9093\n"
+      "controller.listener.names=CONTROLLER\ncontroller.quorum.voters=1@one:9093\n{}",
+      lines);
+  return Properties::parse(text, "f").and_then(parse_node_config);
+}
+
+template <class T>
+std::string error_of(const Result<T>& result) {
+  return result ? "accepted" : result.error().message;
+}
+
+TEST(Properties, ReadsJavasSyntax) {
+  const std::vector<std::pair<std::string_view, Values>> cases = {
+      {"a=1\nb:2\nc 3\n\t d \t= 4 ", {{"a", "1"}, {"b", "2"}, {"c", "3"}, {"d", "4 "}}},
+      {"a==1\nb = :2\nc\n=d", {{"a", "=1"}, {"b", ":2"}, {"c", ""}, {"", "d"}}},
+      {"# x=1\n  ! y=2\n\n# not continued \\\na=#1", {{"a", "#1"}}},
+      {"a=1,\\\r\n   2,\\\r  #3\nb=\\\\\nc=4\\", {{"a", "1,2,#3"}, {"b", "\\"}, {"c", "4"}}},
+      {"a=1\\\n\nb=2", {{"a", "1"}, {"b", "2"}}},
+      {R"(a\ b\=\:=\ \t\n\q)", {{"a b=:", " \t\nq"}}},
+      {"a=\\u00e9\\uD83D\\uDE00\\u00\\\n 41", {{"a", "é😀A"}}},
+      {"a=1\na=2", {{"a", "2"}}},
+      {"\xEF\xBB\xBFx=é\r\ny=\xE9", {{"x", "é"}, {"y", "é"}}},
+  };
+  for (const auto& [text, expected] : cases) EXPECT_EQ(values_of(text), expected) << text;
+}
+
+TEST(Properties, NamesWhatItCannotRead) {
+  EXPECT_TRUE(error_of(Properties::parse("\n\\\nx=C:\\users", "f")).starts_with("f:3: \\u"));
+  EXPECT_FALSE(Properties::parse("x=\\u12", "f"));
+  EXPECT_EQ(error_of(Properties::parse("\xFF\xFEx", "f")),
+            "f is encoded as UTF-16; save it as UTF-8");
+  EXPECT_FALSE(Properties::parse(std::string_view("x\0=\0", 4), "f"));
+}
+
+TEST(Properties, ReadsBackWhatItWrites) {
+  const std::vector<std::string> parts = {" ",  "=",  ":",  "#", "!", "\\", "u",
+                                          "\n", "\r", "\t", "é", "€", "😀", {'\0'}};
+  Random random(1);
+  const auto draw = [&] {
+    std::string text;
+    for (auto left = random.below(6); left > 0; --left) text += parts[random.below(parts.size())];
+    return text;
+  };
+  for (int round = 0; round < 500; ++round) {
+    const Values values = {{draw(), draw()}, {draw(), draw()}};
+    Properties properties;
+    for (const auto& [key, value] : values) properties.set(key, value);
+    ASSERT_EQ(values_of(properties.to_text()), values);
+  }
+}
+
+TEST(Properties, AnOverrideWinsAndIsNamedInErrors) {
+  Properties properties = parse_with("").value().properties;
+  EXPECT_FALSE(properties.set_override("node.id"));
+  ASSERT_TRUE(properties.set_override("node.id=x=y"));
+  EXPECT_TRUE(error_of(parse_node_config(properties)).starts_with("--override: node.id: \"x=y\""));
+}
+
+TEST(NodeConfig, TakesWhatPeopleType) {
+  const NodeConfig config = parse_with(R"(
+    process.roles = Controller   # dev
+    broker.id : 1
+    controller.listener.names = inner-1 , Outer,
+    listeners = outer://0.0.0.0:2 , INNER-1://[::1]:1
+    advertised.listeners = inner-1://one:11
+    controller.quorum.voters = 1@one:11, \
+                               2147483647@[::2]:12
+    log.dir = /a#b , /c
+    delete.topic.enable = FALSE
+    metadata.max.retention.ms = -1
+    log.retention.hours = 24 # a day
+  )")
+                                .value();
+  using Listeners = std::vector<SecuredListener>;
+  EXPECT_EQ(config.controller_listeners,
+            (Listeners{{"INNER-1", "::1", 1}, {"OUTER", "0.0.0.0", 2}}));
+  EXPECT_EQ(config.advertised_controller_listeners,
+            (Listeners{{"INNER-1", "one", 11}, {"OUTER", "", 2}}));
+  EXPECT_EQ(config.quorum.voters.at(NodeId(2147483647)), (Address{"::2", 12}));
+  EXPECT_EQ(config.log_dirs, (std::vector<std::string>{"/a#b", "/c"}));
+  EXPECT_EQ(config.metadata_log_dir, "/a#b");
+  EXPECT_FALSE(config.controller.delete_topic_enable);
+  EXPECT_FALSE(config.metadata_log.retention_age);
+  EXPECT_FALSE(config.quorum.fetch_timeout_is_set);
+  EXPECT_TRUE(check_can_start(config));
+}
+
+TEST(NodeConfig, DurationsSaturate) {
+  const NodeConfig config = parse_with(
+                                "leader.imbalance.check.interval.seconds=9223372036854775807\n"
+                                "metadata.max.retention.ms=9223372036854775807\n"
+                                "controller.quorum.fetch.timeout.ms=300")
+                                .value();
+  EXPECT_EQ(config.controller.leader_imbalance_check_interval, duration_max);
+  EXPECT_EQ(config.metadata_log.retention_age, duration_max);
+  EXPECT_EQ(config.quorum.fetch_timeout, 300ms);
+  EXPECT_TRUE(config.quorum.fetch_timeout_is_set);
+}
+
+TEST(NodeConfig, BlamesTheLineThatIsWrong) {
+  for (const std::string_view line : {
+           "process.roles=leader",
+           "process.roles=",
+           "node.id=2147483648",
+           "broker.id=2",
+           "zookeeper.metadata.migration.enable=TRUE",
+           "zookeeper.connect=zk:2181\nprocess.roles=",
+           "log.dirs=/data # disk",
+           "log.dirs=${env:DATA}",
+           "log.dirs=\"/data\"",
+           "log.dirs=",
+           "listeners=:9093",
+           "listeners=PLAINTEXT://:9093",
+           "listeners=CONTROLLER://:9093,PLAINTEXT://:9092",
+           "listeners=CONTROLLER://:9093,controller://:9094",
+           "listeners=A://:1,B://:1\ncontroller.listener.names=A,B",
+           "advertised.listeners=CONTROLLER://0.0.0.0:9093",
+           "listener.security.protocol.map=PLAINTEXT:PLAINTEXT",
+           "listener.security.protocol.map=CONTROLLER:TLS",
+           "controller.quorum.voters=2@two:9093",
+           "controller.quorum.voters=1@one:9093,1@two:9093",
+           "controller.quorum.voters=one:9093",
+           "controller.quorum.voters=1@0.0.0.0:9093",
+           "controller.quorum.bootstrap.servers=one",
+           "controller.quorum.election.timeout.ms=1s",
+           "metadata.log.segment.bytes=1024",
+           "auto.leader.rebalance.enable=yes",
+           "min.insync.replicas=0",
+       }) {
+    const std::string error = error_of(parse_with(line));
+    EXPECT_TRUE(error.starts_with(fmt::format("f:6: {}: ", line.substr(0, line.find('=')))))
+        << line << " gave " << error;
+  }
+  EXPECT_FALSE(parse_with("controller.quorum.voters="));
+}
+
+TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
+  for (const std::string_view line : {
+           "process.roles=broker,controller",
+           "process.roles=broker\nnode.id=2\nlisteners=PLAINTEXT://:9092",
+           "listener.security.protocol.map=controller:sasl_ssl",
+           "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+           "create.topic.policy.class.name=a.B",
+           "alter.config.policy.class.name=a.B",
+           "principal.builder.class=a.B",
+           "listener.name.controller.principal.builder.class=a.B",
+       }) {
+    EXPECT_TRUE(error_of(check_can_start(parse_with(line).value())).starts_with("f:6: ")) << line;
+  }
+  EXPECT_TRUE(check_can_start(parse_with("authorizer.class.name=").value()));
+}
+
+TEST(NodeConfig, WarnsOfAMisspeltKeyOfOurs) {
+  const NodeConfig config =
+      parse_with("keelson.fast.failover=false\nkeelson.quorum.fast.failover.enable=false").value();
+  ASSERT_EQ(config.warnings.size(), 1);
+  EXPECT_TRUE(config.warnings.front().starts_with("f:6: "));
+  EXPECT_FALSE(config.quorum.fast_failover);
+}
+
+TEST(TopicKeys, EveryDefaultIsValidAndCanonical) {
+  for (const Key& key : topic_keys().keys()) {
+    if (!key.default_value) continue;
+    EXPECT_EQ(key.parse(*key.default_value).value_or("invalid"), *key.default_value) << key.name;
+  }
+}
+
+TEST(TopicKeys, ChecksValues) {
+  const std::vector<std::array<std::string_view, 3>> cases = {
+      {"retention.ms", " +5 ", "5"},
+      {"retention.ms", "-2", "invalid"},
+      {"segment.bytes", "2147483648", "invalid"},
+      {"preallocate", "True", "true"},
+      {"cleanup.policy", "compact , delete", "compact,delete"},
+      {"cleanup.policy", "", ""},
+      {"cleanup.policy", "compact,", "invalid"},
+      {"compression.type", "GZIP", "invalid"},
+      {"compression.gzip.level", "0", "invalid"},
+      {"min.cleanable.dirty.ratio", "1e-2", "1e-2"},
+      {"min.cleanable.dirty.ratio", "nan", "invalid"},
+      {"leader.replication.throttled.replicas", "0:1, 1:2", "0:1,1:2"},
+      {"leader.replication.throttled.replicas", "*,0:1", "invalid"},
+  };
+  for (const auto& [name, text, expected] : cases) {
+    EXPECT_EQ(topic_keys().at(name).parse(text).value_or("invalid"), expected) << name << text;
+  }
+}
+
+TEST(TopicKeys, ConvertsUnits) {
+  const Key& key = topic_keys().at("retention.ms");
+  const Synonym& hours = key.synonyms.back();
+  EXPECT_EQ(key.parse_as(hours, "2").value(), "7200000");
+  EXPECT_EQ(key.parse_as(hours, "-3").value(), "-1");
+  EXPECT_EQ(key.parse_as(hours, "9223372036854775807").value(), "9223372036854775807");
+}
+
+TEST(BrokerKeys, SeesThroughAListenersPrefix) {
+  EXPECT_EQ(find_broker_key("listener.name.a.ssl.key.password")->type, ValueType::password);
+  EXPECT_EQ(find_broker_key("log.cleanup.policy")->default_value, "delete");
+  EXPECT_EQ(find_broker_key("listener.name.a"), nullptr);
+}
+
+}  // namespace
+}  // namespace keelson::config
