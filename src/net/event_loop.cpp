@@ -54,6 +54,10 @@ class LoopAlarm final : public Alarm {
 
 }  // namespace
 
+Timestamp system_wall_time() {
+  return std::chrono::time_point_cast<Milliseconds>(Timestamp::clock::now());
+}
+
 void EventLoop::Internals::SignalWatch::wait() {
   signals.async_wait([this](std::error_code cancelled, int /*signal*/) {
     if (cancelled) return;
@@ -84,9 +88,7 @@ void EventLoop::post(Task task) { asio::post(internals_->io, std::move(task)); }
 
 Instant EventLoop::now() const { return Instant::clock::now(); }
 
-Timestamp EventLoop::wall_time() const {
-  return std::chrono::time_point_cast<Milliseconds>(Timestamp::clock::now());
-}
+Timestamp EventLoop::wall_time() const { return system_wall_time(); }
 
 std::unique_ptr<Alarm> EventLoop::make_alarm(Task ring) {
   return std::make_unique<LoopAlarm>(internals_->io.get_executor(), std::move(ring));

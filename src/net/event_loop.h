@@ -6,6 +6,8 @@
 
 namespace keelson::net {
 
+Timestamp system_wall_time();
+
 // The real Loop: one thread that waits for sockets, alarms, signals and posted tasks.
 // It must outlive everything that is made with it.
 class EventLoop final : public Loop {

@@ -1,0 +1,1 @@
+keelson_library(tools PUBLIC keelson_client keelson_storage PRIVATE absl::strings)

@@ -1,0 +1,31 @@
+#pragma once
+
+// The feature levels with which a cluster starts, from --release-version and --feature.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+
+#include "base/error.h"
+#include "protocol/metadata_version.h"
+
+namespace keelson::tools {
+
+struct FeatureChoice {
+  MetadataVersion metadata_version = MetadataVersion::latest;
+  // The others that are on, except kraft.version, which follows from the kind of quorum.
+  std::map<std::string, std::int16_t, std::less<>> levels;
+};
+
+// Each of `features` is `name=level`.
+Result<FeatureChoice> choose_features(const std::optional<std::string>& release,
+                                      std::span<const std::string> features, bool dynamic_quorum);
+
+Result<> print_version_mapping(const std::optional<std::string>& release, std::ostream& out);
+Result<> print_feature_dependencies(std::span<const std::string> features, std::ostream& out);
+
+}  // namespace keelson::tools

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "config/node_config.h"
+#include "storage/disk.h"
+#include "tools/initial_voters.h"
+
+namespace keelson::tools {
+
+struct FormatOptions {
+  std::string cluster_id;
+  VoterSource voters;
+  std::optional<std::string> release_version;
+  std::vector<std::string> features;  // Each is `name=level`.
+  bool ignore_formatted = false;
+};
+
+// Writes nothing unless every check passes. If it is interrupted, it can be run again with
+// `ignore_formatted`.
+Result<> format(storage::Disk& disk, const config::NodeConfig& config, const FormatOptions& options,
+                std::ostream& out);
+
+}  // namespace keelson::tools
