@@ -99,7 +99,7 @@ Result<> write_zero_checkpoint(storage::Disk& disk, const Path& metadata_dir,
 }
 
 std::string_view kind_of_metadata_directory(const Plan& plan, NodeId node_id) {
-  if (!plan.dynamic_quorum) return "metadata";
+  if (plan.voters.empty()) return "metadata";
   return plan.voters.contains(node_id) ? "dynamic metadata voter" : "dynamic metadata";
 }
 
