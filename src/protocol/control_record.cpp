@@ -1,5 +1,6 @@
 #include "protocol/control_record.h"
 
+#include "protocol/features.h"
 #include "protocol/reader.h"
 #include "protocol/writer.h"
 
@@ -59,7 +60,14 @@ Result<> check_follows(LogEnd end, const RecordBatch& batch) {
   if (batch.epoch() < end.epoch || (batch.epoch() > end.epoch && !batch.is_control())) {
     return fail("a batch of epoch {} follows one of epoch {}", batch.epoch(), end.epoch);
   }
-  if (batch.is_control()) TRY(decode_control_batch(batch));
+  if (!batch.is_control()) return {};
+  for (const ControlRecord& record : TRY(decode_control_batch(batch))) {
+    const auto* level = std::get_if<KRaftVersionRecord>(&record);
+    if (level != nullptr &&
+        !supported_levels(feature::kraft_version).contains(level->kraft_version)) {
+      return fail("kraft.version {} needs a newer Keelson", level->kraft_version);
+    }
+  }
   return {};
 }
 

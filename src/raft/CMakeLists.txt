@@ -1,0 +1,1 @@
+keelson_library(raft PUBLIC keelson_protocol PRIVATE absl::strings)

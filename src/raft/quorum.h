@@ -1,0 +1,192 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "base/random.h"
+#include "raft/effects.h"
+#include "raft/links.h"
+#include "raft/log_outline.h"
+#include "raft/roles.h"
+#include "raft/settings.h"
+#include "raft/succession.h"
+#include "raft/sync_progress.h"
+#include "raft/voter_history.h"
+
+namespace keelson::raft {
+
+// One replica's part in KRaft (KIP-595). It only decides: each input returns what must be written
+// and sent, and the time is handed in, so the server and the simulator run the same code.
+class Quorum {
+ public:
+  // What the disk held at start-up. All of it must be synced.
+  struct Stored {
+    ElectionState election;
+    LogOutline log;
+    VoterHistory voters;
+  };
+
+  Quorum(Settings settings, Stored stored, Random random, Instant now);
+
+  // The first input should be a Tick. `wall_time` only stamps batches and descriptions.
+  [[nodiscard]] Effects step(Input input, Instant now, Timestamp wall_time);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] Epoch epoch() const { return election_.epoch; }
+  [[nodiscard]] const LogOutline& log() const { return log_; }
+  [[nodiscard]] const VoterHistory& history() const { return history_; }
+  [[nodiscard]] const VoterSet& voters() const { return history_.voters(); }
+  // Everything below this is committed. It never falls, whoever leads.
+  [[nodiscard]] Offset committed() const { return committed_; }
+  // The leader, perhaps ourselves, unless we have reason to think that it is gone.
+  [[nodiscard]] std::optional<NodeId> leader() const;
+  [[nodiscard]] Endpoints leader_endpoints() const;
+  [[nodiscard]] std::optional<Tenure> tenure() const;
+  // After ShutDown: the leadership, if we had it, has been handed over.
+  [[nodiscard]] bool stopped() const { return stopping_ && stopping_->done; }
+
+ private:
+  struct HeldVote {
+    RequestId id;
+    Vote vote;
+    Instant deadline;
+  };
+  struct HeldFetch {
+    RequestId id;
+    Fetch fetch;
+  };
+  // What the answer to a held fetch depends on.
+  struct Outlook {
+    Epoch epoch;
+    std::optional<NodeId> leader;
+    Offset end;
+    Offset committed;
+    bool stopped = false;
+    bool operator==(const Outlook&) const = default;
+  };
+  struct Stopping {
+    Instant drain_until;
+    std::optional<Instant> wait_until;  // For a successor, once we have resigned.
+    bool done = false;
+  };
+
+  // quorum.cpp: inputs, and what every role does with them.
+  void on(input::Tick) {}
+  void on(const input::Asked& asked);
+  void on(const input::Answered& answered);
+  void on(input::Introduced introduced);
+  void on(input::Synced synced) { disk_.finish(synced.writes); }
+  void on(input::SnapshotTaken taken) { log_.add_snapshot(taken.id); }
+  void on(input::Trimmed trimmed) { log_.trim_to(trimmed.base); }
+  void on(input::ShutDown);
+  void resume();
+  void advance();
+  void learn(Epoch epoch, std::optional<NodeId> leader, const Endpoints& endpoints);
+  [[nodiscard]] bool is_voter() const { return voters().contains(settings_.self); }
+  [[nodiscard]] bool due(Instant when);
+  [[nodiscard]] Reply reply(ErrorCode error, std::optional<NodeId> to) const;
+  void answer(RequestId id, Reply reply) { out_.answers.push_back({id, std::move(reply)}); }
+  bool call(Link link, const Endpoints& endpoints, Request request);
+  void issue_election_state();
+  void issue(Write write);
+  void append(const RecordBatch& batch);
+
+  // election.cpp. Each act() does what its role has due, and returns whether the role changed.
+  bool act(Unattached& unattached);
+  bool act(Prospective& prospective);
+  bool act(Candidate& candidate);
+  [[nodiscard]] std::optional<NodeId> absent_voter() const;
+  [[nodiscard]] bool should_stand(Instant when);
+  [[nodiscard]] Instant* next_stand();
+  void stand();
+  void withdraw(Instant stand_at);
+  void canvass(Ballot& ballot, bool pre_vote);
+  void count_vote(NodeId voter, const Vote& asked, const LinkResult<Reply>& outcome);
+  [[nodiscard]] bool surely_leaderless() const;
+  void become_unattached(Epoch epoch);
+  void become_candidate();
+  void serve(RequestId id, const Vote& vote);
+  void serve_pre_vote(RequestId id, const Vote& vote, bool may_hold);
+  void make_way(const Vote& rival, bool granted);
+  void answer_vote(RequestId id, const Vote& vote, bool granted);
+  void release_held_votes(bool leader_answered);
+
+  // following.cpp
+  [[nodiscard]] const Follower* following() const;
+  [[nodiscard]] Follower* following();
+  void follow(NodeId leader, Endpoints endpoints);
+  bool act(Follower& follower);
+  void watch(Follower& follower);
+  void suspect(Follower& follower, Suspicion suspicion,
+               const std::vector<ReplicaKey>& successors = {});
+  [[nodiscard]] ErrorCode check_claim(Epoch epoch, NodeId leader) const;
+  void serve(RequestId id, const BeginEpoch& begin);
+  void serve(RequestId id, const EndEpoch& end);
+  void on(input::Receiving receiving);
+  bool on_fetch_outcome(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
+  Follower& hear_from_leader();
+
+  // fetching.cpp
+  [[nodiscard]] Fetch next_fetch() const;
+  [[nodiscard]] bool may_fetch(Link link);
+  void fetch_from(Follower& follower);
+  void search_for_leader();
+  [[nodiscard]] Result<> take(const Fetch& asked, const Reply& reply, Follower& follower);
+  [[nodiscard]] Result<> take(const FetchSnapshot& asked, const Reply& reply, Follower& follower);
+  [[nodiscard]] Result<> truncate(const Diverged& divergence);
+  void on(input::Downloaded downloaded);
+
+  // leading.cpp
+  void become_leader(const std::vector<NodeId>& granting);
+  void append_control(Leader& leader, const std::vector<ControlRecord>& records);
+  void on(const input::Proposal& proposal);
+  [[nodiscard]] std::optional<Offset> high_watermark() const;
+  void commit(const Leader& leader);
+  bool act(Leader& leader);
+  void announce(Leader& leader);
+  void on(const input::Resign& order);
+  void resign(std::vector<ReplicaKey> successors, std::string_view cause);
+  bool act(Resigned& resigned);
+  void check_stopped();
+
+  // serving.cpp
+  [[nodiscard]] ErrorCode check_leader(Epoch asked_in) const;
+  void note_fetch(const std::optional<ReplicaKey>& replica, std::optional<Offset> end);
+  void serve(RequestId id, const Fetch& fetch);
+  void serve(RequestId id, const FetchSnapshot& fetch);
+  void serve(RequestId id, Describe);
+  [[nodiscard]] bool try_answer(RequestId id, const Fetch& fetch, bool may_hold);
+  void release_held_fetches();
+
+  Settings settings_;
+  ElectionState election_;
+  ElectionState persisted_;  // The last that we asked to have written.
+  Role role_;
+  LogOutline log_;
+  VoterHistory history_;
+  SyncProgress disk_;
+  Offset committed_;
+
+  Links links_;
+  Succession succession_;
+  Patience patience_;
+  Instant last_leader_contact_;
+  std::set<NodeId> native_peers_;
+  std::optional<Link> judged_silent_;  // If the fetch on it is answered, we were too hasty.
+
+  std::vector<HeldVote> held_votes_;
+  std::multimap<Instant, HeldFetch> held_fetches_;
+  Outlook held_outlook_;
+  std::optional<Stopping> stopping_;
+
+  // The step that is under way.
+  Instant now_;
+  Timestamp wall_time_;
+  Effects out_;
+  Instant expected_wake_ = never;
+};
+
+}  // namespace keelson::raft

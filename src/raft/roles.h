@@ -1,0 +1,64 @@
+#pragma once
+
+// A role owns the data that only it needs, so a change of role leaves nothing stale behind.
+
+#include <map>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "raft/ballot.h"
+#include "raft/leader_watch.h"
+#include "raft/replica_progress.h"
+
+namespace keelson::raft {
+
+// Knows no leader that it could follow.
+struct Unattached {
+  Instant stand_at;
+};
+
+struct Follower {
+  struct Download {
+    LogEnd id;
+    std::int64_t position = 0;
+    bool complete = false;
+  };
+
+  NodeId leader;
+  Endpoints endpoints;
+  LeaderWatch watch;
+  Instant stand_at = never;
+  std::optional<Download> download;
+};
+
+// Asks whether it could win, without disturbing anybody's epoch (KIP-996).
+struct Prospective {
+  Ballot ballot;
+  Instant deadline;
+  std::optional<Follower> former;  // It keeps fetching, in case that leader is alive after all.
+};
+
+struct Candidate {
+  Ballot ballot;
+  Instant deadline;
+  bool beaten = false;
+};
+
+struct Leader {
+  Offset epoch_start;
+  Offset tenure_from;
+  ReplicaProgress replicas;
+  std::map<NodeId, Instant> announced;  // When each voter last took our BeginQuorumEpoch.
+};
+
+// Led this epoch, and never will again: it may have lost records that others have fetched.
+struct Resigned {
+  std::vector<ReplicaKey> successors;
+  std::map<NodeId, bool> told;  // False if the last attempt failed.
+  Instant stand_at;
+};
+
+using Role = std::variant<Unattached, Follower, Prospective, Candidate, Leader, Resigned>;
+
+}  // namespace keelson::raft

@@ -1,0 +1,69 @@
+#include "raft/voter_set.h"
+
+#include <algorithm>
+
+#include <absl/strings/match.h>
+
+namespace keelson::raft {
+namespace {
+
+NodeId id_of(const Voter& voter) { return voter.key.id; }
+
+}  // namespace
+
+std::optional<Address> address_on(const Endpoints& endpoints, std::string_view listener) {
+  for (const Listener& endpoint : endpoints) {
+    if (absl::EqualsIgnoreCase(endpoint.name, {listener.data(), listener.size()})) {
+      return Address{endpoint.host, endpoint.port};
+    }
+  }
+  return {};
+}
+
+VoterSet VoterSet::from_record(const VotersRecord& record) {
+  VoterSet set;
+  for (const VotersRecord::Voter& voter : record.voters) {
+    set.put(
+        {{voter.voter_id, voter.voter_directory_id}, voter.endpoints, voter.kraft_version_feature});
+  }
+  return set;
+}
+
+VoterSet VoterSet::from_addresses(const std::map<NodeId, Address>& voters,
+                                  std::string_view listener) {
+  VoterSet set;
+  for (const auto& [id, address] : voters) {
+    set.put({.key = {id}, .endpoints = {{std::string(listener), address.host, address.port}}});
+  }
+  return set;
+}
+
+VotersRecord VoterSet::to_record() const {
+  VotersRecord record;
+  for (const Voter& voter : voters_) {
+    record.voters.push_back(
+        {voter.key.id, voter.key.directory, voter.endpoints, voter.kraft_versions});
+  }
+  return record;
+}
+
+const Voter* VoterSet::find(NodeId id) const {
+  const auto found = std::ranges::find(voters_, id, id_of);
+  return found == voters_.end() ? nullptr : &*found;
+}
+
+bool VoterSet::contains(const ReplicaKey& replica) const {
+  const Voter* voter = find(replica.id);
+  return voter != nullptr && names(voter->key, replica);
+}
+
+void VoterSet::put(Voter voter) {
+  const auto place = std::ranges::lower_bound(voters_, voter.key.id, {}, id_of);
+  if (place != voters_.end() && place->key.id == voter.key.id) {
+    *place = std::move(voter);
+  } else {
+    voters_.insert(place, std::move(voter));
+  }
+}
+
+}  // namespace keelson::raft

@@ -1,0 +1,52 @@
+#pragma once
+
+// Between Kafka's messages and ours.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "protocol/quorum_messages.h"
+#include "raft/messages.h"
+
+namespace keelson::raft {
+
+inline constexpr std::string_view metadata_topic = "__cluster_metadata";
+inline constexpr Uuid metadata_topic_id{0, 1};
+
+// A request that came in. The error, if any, is for the whole request.
+using Parsed = Result<Request, ErrorCode>;
+Parsed parse(const VoteRequest& request, std::string_view cluster_id);
+Parsed parse(const BeginQuorumEpochRequest& request, std::string_view cluster_id);
+Parsed parse(const EndQuorumEpochRequest& request, std::string_view cluster_id);
+Parsed parse(const FetchRequest& request, std::string_view cluster_id);
+Parsed parse(const FetchSnapshotRequest& request, std::string_view cluster_id);
+Parsed parse(const DescribeQuorumRequest& request, std::string_view cluster_id);
+
+// Our reply to it. `listener` is the one by which the request came.
+void render(const Reply& reply, std::string_view listener, VoteResponse& response);
+void render(const Reply& reply, std::string_view listener, BeginQuorumEpochResponse& response);
+void render(const Reply& reply, std::string_view listener, EndQuorumEpochResponse& response);
+void render(const Reply& reply, std::string_view listener, FetchResponse& response);
+void render(const Reply& reply, std::string_view listener, FetchSnapshotResponse& response);
+void render(const Reply& reply, std::string_view listener, DescribeQuorumResponse& response);
+
+// A request of ours.
+VoteRequest render(const Vote& vote, const std::string& cluster_id);
+BeginQuorumEpochRequest render(const BeginEpoch& begin, const std::string& cluster_id);
+EndQuorumEpochRequest render(const EndEpoch& end, const std::string& cluster_id);
+FetchRequest render(const Fetch& fetch, const std::string& cluster_id);
+FetchSnapshotRequest render(const FetchSnapshot& fetch, const std::string& cluster_id);
+
+// The lowest version that can say all that a request of ours means.
+Version min_version(const Request& request);
+
+// The peer's reply to it. `listener` is the one by which we called.
+Reply parse(const VoteResponse& response, std::string_view listener);
+Reply parse(const BeginQuorumEpochResponse& response, std::string_view listener);
+Reply parse(const EndQuorumEpochResponse& response, std::string_view listener);
+Reply parse(const FetchResponse& response, std::string_view listener);
+Reply parse(const FetchSnapshotResponse& response, std::string_view listener);
+
+}  // namespace keelson::raft
