@@ -1,0 +1,112 @@
+#include "node/node.h"
+
+#include "node/recovery.h"
+#include "storage/file_names.h"
+
+namespace keelson::node {
+
+Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeConfig config,
+                                         Identity identity, Random random) {
+  storage::Disk& disk = environment.disk;
+  const storage::Survey found =
+      TRY(storage::survey(disk, storage::partition_directory(identity.metadata_dir)));
+  auto bootstrap = TRY(read_bootstrap_records(disk, identity.metadata_dir));
+  raft::Quorum::Stored stored = stored_quorum(found, config);
+  TRY(check_reachable(stored.voters.voters(), config));
+
+  // Nothing on disk has changed up to here.
+  const storage::Log::Limits limits{static_cast<std::uint64_t>(config.metadata_log.segment_bytes),
+                                    config.metadata_log.segment_age};
+  Recovered recovered{std::move(stored), TRY(storage::Log::open(disk, found, limits)),
+                      std::move(bootstrap)};
+  return std::unique_ptr<Node>(new Node(std::move(environment), std::move(config),
+                                        std::move(identity), random, std::move(recovered)));
+}
+
+Node::Node(Environment environment, config::NodeConfig config, Identity identity, Random random,
+           Recovered recovered)
+    : environment_(std::move(environment)),
+      config_(std::move(config)),
+      identity_(std::move(identity)),
+      replica_(environment_, identity_.cluster_id,
+               raft::Quorum(quorum_settings(config_, identity_.directory_id),
+                            std::move(recovered.stored), Random(random()), environment_.loop.now()),
+               Store(environment_.disk, storage::partition_directory(identity_.metadata_dir),
+                     std::move(recovered.log)),
+               [this] { on_quorum_change(); }),
+      machine_(environment_, config_, identity_.cluster_id, std::move(recovered.bootstrap),
+               Random(random()),
+               [this](StateMachine::Output output) { on_output(std::move(output)); }),
+      feed_(environment_.controller, replica_, machine_),
+      linger_alarm_(environment_.loop.make_alarm([this] {
+        for (raft::input::Proposal& proposal : std::exchange(lingering_, {}))
+          replica_.step(std::move(proposal));
+      })),
+      periodic_work_(environment_.loop, config_,
+                     [this](OperationPtr task) { submit(std::move(task)); }),
+      registration_(environment_, config_, Uuid::random(random), replica_.quorum(),
+                    applied_.timeline,
+                    [this](OperationPtr operation) { submit(std::move(operation)); }),
+      disk_watchdog_(environment_.loop, environment_.disk_thread, config_.quorum.fetch_timeout,
+                     resign_because("its disk has stalled")),
+      controller_watchdog_(environment_.loop, environment_.controller, config_.quorum.fetch_timeout,
+                           resign_because("its controller thread has stalled")) {
+  environment_.loop.post([this] { replica_.step(raft::input::Tick()); });
+}
+
+Task Node::resign_because(std::string cause) {
+  return [this, cause = std::move(cause)] { replica_.step(raft::input::Resign{cause}); };
+}
+
+void Node::submit(OperationPtr operation) {
+  if (!tenure_) return operation->finish(tl::unexpected(not_controller()));
+  environment_.controller.post([this, operation = std::move(operation)]() mutable {
+    machine_.submit(std::move(operation));
+  });
+}
+
+void Node::on_quorum_change() {
+  // First, so that a write which committed in our last step as leader is acknowledged.
+  feed_.advance();
+
+  const std::optional<raft::Tenure> tenure = quorum().tenure();
+  if (tenure != tenure_) {
+    if (tenure.has_value() != tenure_.has_value()) periodic_work_.restart(tenure.has_value());
+    tenure_ = tenure;
+    environment_.controller.post(
+        [this, tenure, kraft_version = quorum().history().kraft_version()] {
+          machine_.lead(tenure, kraft_version);
+        });
+  }
+
+  // The round trip lets the controller's thread give its last answers.
+  if (on_stopped_ && quorum().stopped() && replica_.settled()) {
+    environment_.controller.post([this, done = std::exchange(on_stopped_, nullptr)]() mutable {
+      environment_.loop.post(std::move(done));
+    });
+  }
+}
+
+void Node::on_output(StateMachine::Output output) {
+  if (output.proposal) propose(*std::move(output.proposal));
+  if (output.applied) {
+    applied_ = *std::move(output.applied);
+    feed_.on_applied();
+    registration_.check();
+  }
+  for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));
+}
+
+void Node::propose(raft::input::Proposal proposal) {
+  const Duration linger = config_.quorum.append_linger;
+  if (linger == 0ms) return replica_.step(std::move(proposal));
+  if (lingering_.empty()) linger_alarm_->set(environment_.loop.now() + linger);
+  lingering_.push_back(std::move(proposal));
+}
+
+void Node::shut_down(Task done) {
+  on_stopped_ = std::move(done);
+  replica_.step(raft::input::ShutDown());
+}
+
+}  // namespace keelson::node

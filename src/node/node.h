@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/node_config.h"
+#include "node/commit_feed.h"
+#include "node/environment.h"
+#include "node/periodic_work.h"
+#include "node/replica.h"
+#include "node/self_registration.h"
+#include "node/state_machine.h"
+#include "node/watchdog.h"
+
+namespace keelson::node {
+
+// One controller, assembled. It does not know whether its environment is real or simulated.
+// Use it on the loop; its callbacks run there too.
+class Node {
+ public:
+  // Checks the directory and starts the node. It blocks on the disk, so call it before the loop
+  // runs.
+  static Result<std::unique_ptr<Node>> open(Environment environment, config::NodeConfig config,
+                                            Identity identity, Random random);
+
+  [[nodiscard]] const config::NodeConfig& config() const { return config_; }
+  [[nodiscard]] const std::string& cluster_id() const { return identity_.cluster_id; }
+  [[nodiscard]] const Clock& clock() const { return environment_.loop; }
+  [[nodiscard]] const raft::Quorum& quorum() const { return replica_.quorum(); }
+  [[nodiscard]] const Applied& applied() const { return applied_; }
+  // Committed, and outside any metadata transaction.
+  [[nodiscard]] const metadata::Image& image() const { return applied_.timeline.stable(); }
+
+  void ask(raft::Request request, Callback<raft::Reply> done) {
+    replica_.ask(std::move(request), std::move(done));
+  }
+  void introduce(raft::input::Introduced peer) { replica_.step(peer); }
+  void submit(OperationPtr operation);
+
+  // Gives `done` the result of `look(image)`, which runs off the loop since it may take long.
+  template <class Look, class Done>
+  void read(Look look, Done done) {
+    environment_.controller.post(
+        [this, image = image(), look = std::move(look), done = std::move(done)]() mutable {
+          environment_.loop.post(
+              [seen = look(image), done = std::move(done)]() mutable { done(std::move(seen)); });
+        });
+  }
+
+  // Hands over the leadership, if it has it. `done` runs once every answer has been given.
+  void shut_down(Task done);
+
+ private:
+  struct Recovered {
+    raft::Quorum::Stored stored;
+    storage::Log log;
+    std::vector<MetadataRecord> bootstrap;
+  };
+
+  Node(Environment environment, config::NodeConfig config, Identity identity, Random random,
+       Recovered recovered);
+
+  void on_quorum_change();
+  void on_output(StateMachine::Output output);
+  void propose(raft::input::Proposal proposal);
+  [[nodiscard]] Task resign_because(std::string cause);
+
+  const Environment environment_;
+  const config::NodeConfig config_;
+  const Identity identity_;
+
+  Replica replica_;
+  StateMachine machine_;  // The controller thread's.
+  CommitFeed feed_;
+  Applied applied_;
+  std::optional<raft::Tenure> tenure_;
+
+  std::vector<raft::input::Proposal> lingering_;
+  std::unique_ptr<Alarm> linger_alarm_;
+
+  PeriodicWork periodic_work_;
+  SelfRegistration registration_;
+  Watchdog disk_watchdog_;
+  Watchdog controller_watchdog_;
+  Task on_stopped_;
+};
+
+}  // namespace keelson::node

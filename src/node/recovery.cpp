@@ -1,0 +1,108 @@
+#include "node/recovery.h"
+
+#include <algorithm>
+
+#include "metadata/timeline.h"
+#include "storage/file_names.h"
+
+namespace keelson::node {
+namespace {
+
+const std::string& peer_listener(const config::NodeConfig& config) {
+  return config.controller_listeners.front().name;
+}
+
+// The log is served from the oldest snapshot that it reaches back to, whose epoch we know.
+LogEnd base_of(const storage::Survey& found) {
+  if (found.start == Offset(0)) return {};
+  return std::ranges::find_if(
+             found.snapshots,
+             [&](const auto& snapshot) { return snapshot.id.offset >= found.start; })
+      ->id;
+}
+
+Result<std::vector<MetadataRecord>> read_records(storage::Disk& disk, const storage::Path& path) {
+  std::vector<MetadataRecord> records;
+  if (!TRY(disk.exists(path))) return records;
+  auto reader = TRY(storage::SnapshotReader::open(disk, path));
+  metadata::Timeline trial;
+  const auto read = [&](const RecordBatch& batch) -> Result<> {
+    for (MetadataRecord& record : TRY(decode_metadata_batch(batch))) {
+      TRY(trial.apply(record, Offset(std::ssize(records))));
+      records.push_back(std::move(record));
+    }
+    return {};
+  };
+  while (const auto batch = TRY(reader.next())) {
+    if (const Result<> usable = read(*batch); !usable) {
+      return fail("{} cannot be used: {}", path.string(), usable.error().message);
+    }
+  }
+  return records;
+}
+
+}  // namespace
+
+raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_id) {
+  const config::QuorumConfig& quorum = config.quorum;
+  raft::Endpoints endpoints;
+  for (const SecuredListener& listener : config.advertised_controller_listeners) {
+    endpoints.push_back({listener.name, listener.host, listener.port});
+  }
+  return {.self = {config.node_id, directory_id},
+          .endpoints = std::move(endpoints),
+          .listener = peer_listener(config),
+          .bootstrap_servers = quorum.bootstrap_servers,
+          .fetch_timeout = quorum.fetch_timeout,
+          .election_timeout = quorum.election_timeout,
+          .election_backoff_max = quorum.election_backoff_max,
+          .retry_backoff = quorum.retry_backoff,
+          .fetch_bytes_max = static_cast<std::size_t>(quorum.fetch_max_bytes),
+          .snapshot_piece_bytes_max = static_cast<std::size_t>(quorum.fetch_snapshot_max_bytes),
+          .fast_failover = quorum.fast_failover,
+          .judge_silence = !quorum.fetch_timeout_is_set};
+}
+
+raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config) {
+  const LogEnd snapshot = found.newest_snapshot();
+  raft::LogOutline log(base_of(found), found.epochs, found.end);
+  log.add_snapshot(snapshot);
+
+  raft::VoterHistory voters(
+      raft::VoterSet::from_addresses(config.quorum.voters, peer_listener(config)));
+  if (!found.snapshots.empty())
+    voters.restart_at(snapshot.offset, found.snapshots.back().header.quorum);
+  for (const RecordBatch& batch : found.control_batches) {
+    if (batch.base_offset() >= snapshot.offset) voters.append(batch);
+  }
+  return {found.election, std::move(log), std::move(voters)};
+}
+
+Result<> check_reachable(const raft::VoterSet& voters, const config::NodeConfig& config) {
+  if (voters.size() == 0 && config.quorum.bootstrap_servers.empty()) {
+    return fail(
+        "{} names no voters; set controller.quorum.voters or controller.quorum.bootstrap.servers",
+        config.metadata_log_dir);
+  }
+  for (const raft::Voter& voter : voters) {
+    if (voter.key.id != config.node_id &&
+        !raft::address_on(voter.endpoints, peer_listener(config))) {
+      return fail(
+          "voter {} has no listener named {}; put one that it has first in "
+          "controller.listener.names",
+          voter.key.id, peer_listener(config));
+    }
+  }
+  return {};
+}
+
+Result<std::vector<MetadataRecord>> read_bootstrap_records(storage::Disk& disk,
+                                                           const storage::Path& metadata_dir) {
+  const storage::Path zero =
+      storage::partition_directory(metadata_dir) / storage::snapshot_name(storage::zero_snapshot);
+  std::vector<MetadataRecord> records = TRY(read_records(disk, zero));
+  if (!records.empty()) return records;
+  return read_records(disk, metadata_dir / "bootstrap.checkpoint");  // From before Kafka 4.4.
+}
+
+}  // namespace keelson::node
