@@ -1,4 +1,4 @@
-keelson_library(cli PUBLIC keelson_tools)
+keelson_library(cli PUBLIC keelson_tools keelson_server)
 
 add_executable(keelson main.cpp)
 target_link_libraries(keelson PRIVATE keelson_cli)

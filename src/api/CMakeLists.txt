@@ -1,0 +1,1 @@
+keelson_library(api PUBLIC keelson_node)

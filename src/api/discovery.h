@@ -1,0 +1,17 @@
+#pragma once
+
+// What a client asks before anything else: what we speak, and who the controllers are.
+
+#include "api/exchange.h"
+#include "protocol/cluster_messages.h"
+#include "protocol/session_messages.h"
+
+namespace keelson::api {
+
+void describe_versions(Exchange exchange, ApiVersionsRequest request);
+// The response to an ApiVersions request that is too new, in the layout that every client knows.
+Bytes refuse_version(const RequestHeader& header);
+
+void describe_cluster(Exchange exchange, DescribeClusterRequest request);
+
+}  // namespace keelson::api

@@ -1,0 +1,30 @@
+#include "api/dispatch.h"
+
+#include "api/apis.h"
+#include "api/discovery.h"
+
+namespace keelson::api {
+
+void dispatch(node::Node& node, const Origin& origin, ByteView frame,
+              Callback<Result<Bytes>> done) {
+  Reader in(frame);
+  Result<RequestHeader> header = read_request_header(in);
+  if (!header) return done(tl::unexpected(header.error()));
+
+  const Api* api = find_api(header->api_key);
+  if (api == nullptr) {
+    return done(fail("a controller does not serve API {}; clients belong on a broker's listener",
+                     header->api_key));
+  }
+  if (!api->versions.contains(header->api_version)) {
+    if (api->schema.id == ApiVersionsRequest::schema.id) return done(refuse_version(*header));
+    return done(fail("{} v{} is not supported", api->schema.name, header->api_version));
+  }
+  auto respond = [done = std::move(done)](Result<Exchange::Outcome> outcome) mutable {
+    done(
+        std::move(outcome).map([](Exchange::Outcome&& served) { return std::move(served.frame); }));
+  };
+  api->serve({node, origin, *std::move(header), false, std::move(respond)}, in);
+}
+
+}  // namespace keelson::api

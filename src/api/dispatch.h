@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "base/address.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/functional.h"
+
+namespace keelson::node {
+class Node;
+}
+
+namespace keelson::api {
+
+// Where a request came from.
+struct Origin {
+  std::string listener;
+  Address peer;
+};
+
+// Serves one request, on the node's loop. `done` gets the response, at once or later, or else the
+// reason to close the connection: the request is malformed, or is not one that we advertise.
+void dispatch(node::Node& node, const Origin& origin, ByteView frame, Callback<Result<Bytes>> done);
+
+}  // namespace keelson::api

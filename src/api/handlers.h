@@ -1,0 +1,68 @@
+#pragma once
+
+// The three ways into a node: Raft, a write, and a read.
+
+#include "api/exchange.h"
+#include "controller/alter_configs.h"
+#include "controller/alter_partition.h"
+#include "controller/client_quotas.h"
+#include "controller/create_partitions.h"
+#include "controller/create_topics.h"
+#include "controller/delete_topics.h"
+#include "controller/describe_configs.h"
+#include "controller/directories.h"
+#include "controller/elections.h"
+#include "controller/heartbeat.h"
+#include "controller/producer_ids.h"
+#include "controller/registration.h"
+#include "node/node.h"
+#include "raft/wire.h"
+
+namespace keelson::api {
+
+template <class Request>
+void ask_quorum(Exchange exchange, Request request) {
+  node::Node& node = exchange.node;
+  auto respond = [exchange = std::move(exchange)](const raft::Reply& reply) mutable {
+    typename Request::Response response;
+    raft::render(reply, exchange.origin.listener, response);
+    exchange.respond(response, reply.error == ErrorCode::not_leader_or_follower);
+  };
+  raft::Parsed parsed = raft::parse(request, node.cluster_id());
+  parsed ? node.ask(*std::move(parsed), std::move(respond)) : respond({.error = parsed.error()});
+}
+
+template <class Request>
+void submit(Exchange exchange, Request request) {
+  node::Node& node = exchange.node;
+  node::Operation::Terms terms{.arrived = node.clock().now(),
+                               .api_version = exchange.header.api_version,
+                               .forwarded = exchange.forwarded};
+  if constexpr (requires { request.timeout_ms; }) {
+    if (request.timeout_ms > 0) terms.deadline = terms.arrived + Milliseconds(request.timeout_ms);
+  }
+  const auto shared = std::make_shared<const Request>(std::move(request));
+  node.submit(node::make_operation(
+      terms,
+      [shared](const controller::Context& context) { return controller::decide(context, *shared); },
+      [shared, exchange = std::move(exchange)](
+          const ApiResult<typename Request::Response>& outcome) mutable {
+        if (outcome) return exchange.respond(*outcome);
+        exchange.respond(controller::refuse(*shared, outcome.error()),
+                         outcome.error().code == ErrorCode::not_controller);
+      }));
+}
+
+// Any controller answers, from what it has seen committed.
+inline void describe_configs(Exchange exchange, DescribeConfigsRequest request) {
+  node::Node& node = exchange.node;
+  node.read(
+      [&config = node.config(), request = std::move(request)](const metadata::Image& image) {
+        return controller::describe(image, config, request);
+      },
+      [exchange = std::move(exchange)](const auto& response) mutable {
+        exchange.respond(response);
+      });
+}
+
+}  // namespace keelson::api

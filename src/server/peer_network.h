@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "client/connection.h"
+#include "net/event_loop.h"
+#include "node/network.h"
+
+namespace keelson::server {
+
+// The node's Network, on real connections.
+class PeerNetwork final : public node::Network {
+ public:
+  PeerNetwork(net::EventLoop& loop, NodeId self, Duration request_timeout)
+      : loop_(loop), self_(self), request_timeout_(request_timeout) {}
+
+  void call(const node::Route& route, node::PeerCalls::Request request, Options options,
+            Callback<LinkResult<node::PeerCalls::Response>> done) override;
+  void keep_open(std::vector<node::Route> routes) override;
+
+ private:
+  using Connection = std::shared_ptr<client::Connection>;
+
+  [[nodiscard]] Connection connect(const node::Route& route, client::ConnectionOptions options);
+
+  net::EventLoop& loop_;
+  NodeId self_;
+  Duration request_timeout_;
+  std::map<node::Route, Connection> kept_;
+  std::map<node::Route, Connection> others_;
+  // A connection that is no longer wanted stays until its call is answered.
+  std::map<std::uint64_t, Connection> in_use_;
+  std::uint64_t next_call_ = 0;
+};
+
+}  // namespace keelson::server

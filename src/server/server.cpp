@@ -1,0 +1,133 @@
+#include "server/server.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <csignal>
+
+#include "api/dispatch.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "net/listener.h"
+#include "node/node.h"
+#include "server/peer_network.h"
+#include "server/worker.h"
+#include "storage/data_directories.h"
+
+namespace keelson::server {
+namespace {
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+class Server {
+ public:
+  explicit Server(config::NodeConfig config)
+      : config_(std::move(config)),
+        network_(loop_, config_.node_id, config_.quorum.request_timeout) {
+    for (const int signal : {SIGTERM, SIGINT}) loop_.on_signal(signal, [this] { shut_down(); });
+  }
+
+  // The workers run the node's tasks, so they stop before it goes.
+  ~Server() {
+    controller_thread_.stop();
+    disk_thread_.stop();
+  }
+
+  Result<> start() {
+    directories_ = TRY(storage::open_data_directories(storage::system_disk(), config_));
+    for (const SecuredListener& listener : config_.controller_listeners) TRY(listen(listener));
+
+    const node::Environment environment{
+        loop_,        controller_thread_,
+        disk_thread_, storage::system_disk(),
+        network_,     [this](Error error) { halt(std::move(error)); }};
+    const node::Identity identity{directories_.cluster_id, directories_.directory_id,
+                                  directories_.metadata_dir};
+    node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
+
+    const SecuredListener& first = config_.advertised_controller_listeners.front();
+    log::info("Keelson {} is node {} of cluster {} at {}, with its log in {} up to offset {}",
+              software_version(), config_.node_id, quote(identity.cluster_id),
+              Address{first.host, first.port}, identity.metadata_dir.string(),
+              node_->quorum().log().end().offset);
+    return {};
+  }
+
+  Result<> run() {
+    loop_.run();
+    return outcome_;
+  }
+
+ private:
+  Result<> listen(const SecuredListener& configured) {
+    const net::ListenerLimits limits{static_cast<std::size_t>(config_.network.request_bytes_max),
+                                     config_.network.connections_max_idle};
+    listeners_.push_back(TRY(net::listen(
+        loop_, {configured.host, configured.port}, limits,
+        [this, name = configured.name](const Address& peer) { return serve({name, peer}); })));
+    for (SecuredListener& advertised : config_.advertised_controller_listeners) {
+      if (advertised.name != configured.name) continue;
+      if (advertised.host.empty()) advertised.host = host_name();
+      if (advertised.port == 0) advertised.port = listeners_.back()->port();
+    }
+    return {};
+  }
+
+  net::FrameHandler serve(api::Origin origin) {
+    return [this, origin = std::move(origin)](const Bytes& frame, net::Responder responder) {
+      api::dispatch(*node_, origin, frame,
+                    [responder = std::move(responder)](Result<Bytes> response) mutable {
+                      response ? responder.send(*std::move(response))
+                               : responder.close(response.error().message);
+                    });
+    };
+  }
+
+  void shut_down() {
+    if (deadline_) return;
+    log::info("Shutting down");
+    // Whatever is stuck, nothing acknowledged is lost by leaving.
+    deadline_ = loop_.make_alarm([this] { loop_.stop(); });
+    deadline_->set(loop_.now() + 6s);
+    node_->shut_down([this] { flush_and_stop(0); });
+  }
+
+  void flush_and_stop(std::size_t listener) {
+    if (listener == listeners_.size()) return loop_.stop();
+    listeners_[listener]->flush(loop_.now() + 200ms,
+                                [this, listener] { flush_and_stop(listener + 1); });
+  }
+
+  void halt(Error error) {
+    if (outcome_) outcome_ = tl::unexpected(std::move(error));
+    loop_.stop();
+  }
+
+  config::NodeConfig config_;
+  storage::DataDirectories directories_;
+  net::EventLoop loop_;
+  Worker controller_thread_{"controller"};
+  Worker disk_thread_{"disk"};
+  PeerNetwork network_;
+  std::vector<std::unique_ptr<net::Listener>> listeners_;
+  std::unique_ptr<node::Node> node_;
+  std::unique_ptr<Alarm> deadline_;
+  Result<> outcome_;
+};
+
+}  // namespace
+
+Result<> run(const config::NodeConfig& config) {
+  TRY(config::check_can_start(config));
+  Server server(config);
+  TRY(server.start());
+  return server.run();
+}
+
+}  // namespace keelson::server

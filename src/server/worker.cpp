@@ -1,0 +1,42 @@
+#include "server/worker.h"
+
+#include <pthread.h>
+
+namespace keelson::server {
+
+Worker::Worker(const char* name) : thread_([this] { work(); }) {
+  pthread_setname_np(thread_.native_handle(), name);
+}
+
+void Worker::post(Task task) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  wake_.notify_one();
+}
+
+void Worker::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Worker::work() {
+  std::vector<Task> taken;
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
+      if (stopping_) return;
+      taken.swap(tasks_);
+    }
+    for (Task& task : taken) std::exchange(task, nullptr)();
+    taken.clear();
+  }
+}
+
+}  // namespace keelson::server
