@@ -14,7 +14,7 @@ KAFKA := build/kafka/$(KAFKA_VERSION)/.complete
 CXX_FILES = $(shell find src tests bench -name '*.h' -o -name '*.cpp')
 export KAFKA_VERSION
 
-.PHONY: build run test test-asan bench lint format clean test-packages lint-packages
+.PHONY: build run test test-asan sim bench lint format clean test-packages lint-packages
 .NOTPARALLEL:
 
 build:
@@ -32,6 +32,14 @@ test test-asan: test-packages $(VENV)/.complete $(KAFKA)
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --parallel $$(nproc)
 	KEELSON_BUILD=build/$(PRESET) $(VENV)/pytest $(ARGS)
+
+# SEED=n tells the story of one run. Otherwise SEEDS of them are run, and only failures are told.
+SEEDS ?= 2000
+sim:
+	@scripts/install-packages $(TEST_PACKAGES)
+	cmake --preset release -DKEELSON_TESTS=ON --log-level=WARNING
+	cmake --build --preset release --target simulate
+	build/release/simulate $(if $(SEED),story $(SEED),seeds 1 $(SEEDS))
 
 bench: test-packages $(KAFKA)
 	cmake --preset release -DKEELSON_TESTS=ON --log-level=WARNING

@@ -52,6 +52,7 @@ class MemoryDisk::OpenFile final : public File {
     for (const Write& write : inode_->unsynced)
       cut_and_append(inode_->durable, write.kept, write.bytes);
     inode_->unsynced.clear();
+    ++disk_.file_syncs_;
     return {};
   }
 
@@ -149,6 +150,12 @@ void MemoryDisk::lose_power(Random& random) {
 
 void MemoryDisk::overwrite(const Path& path, const Bytes& contents) {
   *names_.at(path) = {contents, contents};
+}
+
+std::vector<MemoryDisk::DurableFile> MemoryDisk::durable_files() const {
+  std::vector<DurableFile> files;
+  for (const auto& [name, inode] : durable_names_) files.push_back({name, inode->durable});
+  return files;
 }
 
 Result<> MemoryDisk::spend_change() {

@@ -34,6 +34,14 @@ class MemoryDisk final : public Disk {
   // Overwrites a file in place, as damage does.
   void overwrite(const Path& path, const Bytes& contents);
 
+  // What any loss of power would leave, in the order of the paths. Valid until the next change.
+  struct DurableFile {
+    std::string_view path;
+    ByteView contents;
+  };
+  [[nodiscard]] std::vector<DurableFile> durable_files() const;
+  [[nodiscard]] int file_syncs() const { return file_syncs_; }
+
  private:
   class OpenFile;
   struct Write {
@@ -60,6 +68,7 @@ class MemoryDisk final : public Disk {
   std::set<std::string> directories_;
   std::map<std::string, std::weak_ptr<int>> locks_;
   std::optional<int> changes_left_;
+  int file_syncs_ = 0;
 };
 
 }  // namespace keelson::storage

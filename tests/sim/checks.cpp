@@ -1,0 +1,94 @@
+#include "sim/checks.h"
+
+#include <algorithm>
+
+namespace keelson::sim {
+namespace {
+
+bool holds(const raft::Quorum& quorum, LogEnd prefix) { return !quorum.log().check(prefix); }
+LogEnd end_of(const RecordBatch& batch) { return {batch.epoch(), batch.end_offset()}; }
+
+}  // namespace
+
+void Checks::after_event() {
+  for (const Machine& machine : machines_) {
+    const node::Node* node = machine.node();
+    if (node == nullptr) continue;
+    const NodeId id = machine.id();
+    const raft::Quorum& quorum = node->quorum();
+    const Seen now{machine.life(), quorum.epoch(), quorum.leader(), quorum.committed(),
+                   node->applied().end.offset};
+    Seen before = std::exchange(seen_[id], now);
+    if (before.life != now.life) before = {};
+
+    story_.require(now.epoch >= before.epoch, "node {} went back to epoch {}", id, now.epoch);
+    if (now.epoch != before.epoch || now.leader != before.leader) check_leader(id, quorum);
+    if (now.committed != before.committed) check_committed(id, quorum, before.committed);
+    if (now.applied != before.applied) check_applied(id, node->applied(), before.applied);
+    story_.require(quorum.log().end().offset >= now.committed, "node {} cut committed records", id);
+  }
+}
+
+void Checks::check_leader(NodeId id, const raft::Quorum& quorum) {
+  const std::optional<NodeId> leader = quorum.leader();
+  if (!leader) return;
+  const Epoch epoch = quorum.epoch();
+  const NodeId first = leaders_.emplace(epoch, *leader).first->second;
+  story_.require(first == leader, "nodes {} and {} both lead epoch {}", first, *leader, epoch);
+  // Votes that were long on their way can elect the leader of an epoch that is already over.
+  if (leader == id && epoch > ledger_.end().epoch) {
+    story_.require(holds(quorum, ledger_.end()), "node {} leads without committed records", id);
+  }
+}
+
+void Checks::check_committed(NodeId id, const raft::Quorum& quorum, Offset before) {
+  const Offset committed = quorum.committed();
+  story_.require(committed > before, "node {} went back from {} to {}", id, before, committed);
+  extend_ledger(id, quorum);
+  const Ledger::Entry* last = ledger_.ending_at(committed);
+  story_.require(last != nullptr && holds(quorum, end_of(last->batch)),
+                 "node {} has committed another history up to offset {}", id, committed);
+}
+
+// What a node is first to call committed must by then be durable on a majority.
+void Checks::extend_ledger(NodeId id, const raft::Quorum& quorum) {
+  while (ledger_.end().offset < quorum.committed() && !story_.violation()) {
+    const Offset next = ledger_.end().offset;
+    std::optional<RecordBatch> batch;
+    const bool durable = std::ranges::any_of(machines_, [&](const Machine& machine) {
+      batch = machine.durable_batch(next);
+      return batch && holds(quorum, end_of(*batch)) && on_a_majority(*batch);
+    });
+    story_.require(durable, "node {} committed offset {}, which no majority has synced", id, next);
+    if (!durable) return;
+    if (const Result<> appended = ledger_.append(*batch); !appended) {
+      story_.require(false, "offset {} cannot be replayed: {}", next, appended.error().message);
+    }
+  }
+}
+
+bool Checks::on_a_majority(const RecordBatch& batch) const {
+  const auto copies =
+      std::count_if(machines_.begin(), machines_.begin() + setup_.voters, [&](const auto& voter) {
+        const std::optional<RecordBatch> copy = voter.durable_batch(batch.base_offset());
+        return copy && copy->bytes() == batch.bytes();
+      });
+  return copies > setup_.voters / 2;
+}
+
+void Checks::check_applied(NodeId id, const node::Applied& applied, Offset before) {
+  const Offset end = applied.end.offset;
+  story_.require(end > before, "the image of node {} went back from {} to {}", id, before, end);
+  const Ledger::Entry* entry = ledger_.ending_at(end);
+  story_.require(entry != nullptr && entry->after == applied.timeline,
+                 "the image of node {} at offset {} is not what the log gives", id, end);
+}
+
+void Checks::audit_disks() {
+  for (const auto& [end, entry] : ledger_.entries()) {
+    story_.require(on_a_majority(entry.batch), "committed offset {} is no longer on a majority",
+                   entry.batch.base_offset());
+  }
+}
+
+}  // namespace keelson::sim

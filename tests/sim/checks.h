@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/ledger.h"
+#include "sim/machine.h"
+
+namespace keelson::sim {
+
+// The safety properties. It sees every node and disk, and reports to the story.
+class Checks {
+ public:
+  Checks(Story& story, const Setup& setup, const std::deque<Machine>& machines)
+      : story_(story), setup_(setup), machines_(machines) {}
+
+  void after_event();
+  // Reads the whole history back from the disks.
+  void audit_disks();
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+
+ private:
+  // Where a process was when we last looked.
+  struct Seen {
+    int life = 0;
+    Epoch epoch;
+    std::optional<NodeId> leader;
+    Offset committed;
+    Offset applied;
+  };
+
+  void check_leader(NodeId id, const raft::Quorum& quorum);
+  void check_committed(NodeId id, const raft::Quorum& quorum, Offset before);
+  void check_applied(NodeId id, const node::Applied& applied, Offset before);
+  void extend_ledger(NodeId id, const raft::Quorum& quorum);
+  [[nodiscard]] bool on_a_majority(const RecordBatch& batch) const;
+
+  Story& story_;
+  const Setup& setup_;
+  const std::deque<Machine>& machines_;
+  Ledger ledger_;
+  std::map<Epoch, NodeId> leaders_;
+  std::map<NodeId, Seen> seen_;
+};
+
+}  // namespace keelson::sim

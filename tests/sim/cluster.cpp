@@ -1,0 +1,55 @@
+#include "sim/cluster.h"
+
+#include <algorithm>
+
+namespace keelson::sim {
+
+Cluster::Cluster(World& world, const Setup& setup)
+    : world_(world), setup_(setup), checks_(world.story, setup_, machines_) {
+  world.story.tell("{}", setup.to_string());
+  for (int id = 1; id <= setup.voters + setup.observers; ++id) {
+    machines_.emplace_back(world, setup_, NodeId(id)).start();
+  }
+}
+
+bool Cluster::run_until(absl::FunctionRef<bool()> done, Duration limit) {
+  const Instant deadline = world_.scheduler.now() + limit;
+  while (!world_.story.violation()) {
+    if (done()) return true;
+    if (!world_.scheduler.step(deadline)) break;
+    checks_.after_event();
+  }
+  return false;
+}
+
+void Cluster::run_for(Duration span) {
+  run_until([] { return false; }, span);
+}
+
+void Cluster::isolate(NodeId id) {
+  world_.story.tell("node {} is cut off", id);
+  for (const Machine& other : machines_) {
+    world_.network.block(id, other.id());
+    world_.network.block(other.id(), id);
+  }
+}
+
+Machine* Cluster::leader() {
+  Machine* latest = nullptr;
+  for (Machine& machine : machines_) {
+    const node::Node* node = machine.node();
+    if (node == nullptr || !node->quorum().tenure()) continue;
+    if (latest == nullptr || node->quorum().epoch() > latest->node()->quorum().epoch()) {
+      latest = &machine;
+    }
+  }
+  return latest;
+}
+
+bool Cluster::all_applied(Offset end) const {
+  return std::ranges::all_of(machines_, [&](const Machine& machine) {
+    return machine.node() != nullptr && machine.node()->applied().end.offset >= end;
+  });
+}
+
+}  // namespace keelson::sim

@@ -1,0 +1,138 @@
+#include "sim/faults.h"
+
+#include <array>
+
+namespace keelson::sim {
+
+Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
+  constexpr std::array all{&Faults::kill,
+                           &Faults::shut_down,
+                           &Faults::cut_power,
+                           &Faults::cut_all_power,
+                           &Faults::crash_at_the_disk,
+                           &Faults::crash_all_at_the_disk,
+                           &Faults::pause,
+                           &Faults::stall_disk,
+                           &Faults::stall_controller,
+                           &Faults::isolate,
+                           &Faults::split,
+                           &Faults::block_some_ways,
+                           &Faults::change_weather};
+  const std::uint64_t count = 2 + world_.scheduler.random().below(8);
+  while (kinds_.size() < count) kinds_.push_back(world_.scheduler.pick(all));
+}
+
+void Faults::rage(Duration span) {
+  Scheduler& scheduler = world_.scheduler;
+  constexpr std::array<Duration, 3> paces{150ms, 600ms, 2s};
+  const Duration pace = scheduler.pick(paces);
+  const Instant end = scheduler.now() + span;
+  while (scheduler.now() < end && !world_.story.violation()) {
+    // A new leader is at its most delicate just after it has won.
+    const bool ambush = scheduler.one_in(2);
+    const Machine* leader = cluster_.leader();
+    const auto elected = [&] {
+      return ambush && cluster_.leader() != leader && cluster_.leader() != nullptr;
+    };
+    if (cluster_.run_until(elected, scheduler.random().between(0ms, pace))) {
+      cluster_.run_for(scheduler.random().between(0ms, 10 * cluster_.setup().disk_time_max));
+    }
+    if (scheduler.now() >= heal_at_) {
+      world_.story.tell("the network heals");
+      world_.network.heal();
+      heal_at_ = never;
+    }
+    if (scheduler.one_in(2)) (this->*scheduler.pick(kinds_))();
+    restart_some();
+  }
+  repair();
+}
+
+void Faults::cut_all_power() {
+  for (Machine& machine : cluster_.machines()) machine.lose_power();
+}
+
+void Faults::crash_at_the_disk() {
+  const auto changes = static_cast<int>(world_.scheduler.random().below(12));
+  victim().crash_after(changes, !world_.scheduler.one_in(3));
+}
+
+void Faults::crash_all_at_the_disk() {
+  for (Machine& machine : cluster_.machines()) {
+    machine.crash_after(static_cast<int>(world_.scheduler.random().below(4)), true);
+  }
+}
+
+void Faults::isolate() {
+  cluster_.isolate(victim().id());
+  heal_later();
+}
+
+void Faults::split() {
+  std::array<std::vector<NodeId>, 2> sides;
+  for (const Machine& machine : cluster_.machines()) {
+    world_.scheduler.pick(sides).push_back(machine.id());
+  }
+  world_.story.tell("the network splits {} from {}", fmt::join(sides[0], ","),
+                    fmt::join(sides[1], ","));
+  world_.network.heal();
+  for (const NodeId left : sides[0]) {
+    for (const NodeId right : sides[1]) {
+      world_.network.block(left, right);
+      world_.network.block(right, left);
+    }
+  }
+  heal_later();
+}
+
+void Faults::block_some_ways() {
+  const NodeId id = victim().id();
+  for (const Machine& other : cluster_.machines()) {
+    if (other.id() == id || world_.scheduler.one_in(3)) continue;
+    const auto [from, to] =
+        world_.scheduler.one_in(2) ? std::pair(id, other.id()) : std::pair(other.id(), id);
+    world_.story.tell("nothing passes from node {} to node {}", from, to);
+    world_.network.block(from, to);
+  }
+  heal_later();
+}
+
+void Faults::change_weather() {
+  constexpr std::array<Duration, 4> latencies{200us, 2ms, 30ms, 300ms};
+  constexpr std::array<std::uint64_t, 4> odds{0, 0, 50, 5};
+  Scheduler& scheduler = world_.scheduler;
+  const auto& weather = world_.network.weather = {scheduler.pick(latencies), scheduler.pick(odds),
+                                                  scheduler.pick(odds), scheduler.pick(odds)};
+  world_.story.tell("latency is up to {} us; one in {} is lost, {} refused, {} reset",
+                    weather.latency_max / 1us, weather.lose_one_in, weather.refuse_one_in,
+                    weather.reset_one_in);
+}
+
+void Faults::heal_later() { heal_at_ = std::min(heal_at_, world_.scheduler.now() + some_time()); }
+
+void Faults::restart_some() {
+  for (Machine& machine : cluster_.machines()) {
+    if (world_.scheduler.one_in(2)) machine.start();
+  }
+}
+
+void Faults::repair() {
+  world_.story.tell("the faults end");
+  world_.network.heal();
+  world_.network.weather = {};
+  for (Machine& machine : cluster_.machines()) machine.cancel_crash();
+}
+
+Machine& Faults::victim() {
+  Machine* leader = cluster_.leader();
+  if (leader != nullptr && world_.scheduler.one_in(2)) return *leader;
+  return world_.scheduler.pick(cluster_.machines());
+}
+
+// Short spans are as likely as long ones.
+Duration Faults::some_time() {
+  Random& random = world_.scheduler.random();
+  return random.between(0ms, span_max / (1 << random.below(6)));
+}
+
+}  // namespace keelson::sim

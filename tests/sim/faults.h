@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/cluster.h"
+
+namespace keelson::sim {
+
+// Does harm at random. Each run uses only some kinds, since a mix of all hides the rarer bugs.
+class Faults {
+ public:
+  explicit Faults(Cluster& cluster);
+
+  // Runs the cluster for that long, and then repairs everything.
+  void rage(Duration span);
+
+  // No pause or stall is longer.
+  static constexpr Duration span_max = 5s;
+
+ private:
+  void kill() { victim().kill(); }
+  void shut_down() { victim().shut_down(); }
+  void cut_power() { victim().lose_power(); }
+  void cut_all_power();
+  void crash_at_the_disk();
+  void crash_all_at_the_disk();
+  void pause() { victim().pause(some_time()); }
+  void stall_disk() { victim().stall_disk(some_time()); }
+  void stall_controller() { victim().stall_controller(some_time()); }
+  void isolate();
+  void split();
+  void block_some_ways();
+  void change_weather();
+
+  void heal_later();
+  void restart_some();
+  void repair();
+  [[nodiscard]] Machine& victim();
+  [[nodiscard]] Duration some_time();
+
+  Cluster& cluster_;
+  World& world_;
+  std::vector<void (Faults::*)()> kinds_;
+  Instant heal_at_ = never;
+};
+
+}  // namespace keelson::sim

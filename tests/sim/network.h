@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "base/address.h"
+#include "base/bytes.h"
+#include "base/ids.h"
+#include "sim/scheduler.h"
+#include "sim/story.h"
+
+namespace keelson::sim {
+
+Address address_of(NodeId host);
+NodeId host_at(const Address& address);
+
+// TCP between hosts. A packet that is lost or blocked is sent again, later each time, so to its
+// users loss is delay, and connections overtake one another.
+class Network {
+ public:
+  struct Weather {
+    Duration latency_max = 200us;
+    std::uint64_t lose_one_in = 0;
+    std::uint64_t refuse_one_in = 0;  // Of new connections, although the server is listening.
+    std::uint64_t reset_one_in = 0;   // Of requests.
+  };
+
+  struct Socket {
+    NodeId client;
+    NodeId server;
+    // Gets each answer, or nothing if the connection is refused or closed. Empty once abandoned.
+    std::function<void(std::optional<Bytes>)> receive;
+    std::optional<int> accepted_by;  // Which of the server's lives.
+    Instant last_arrival;
+  };
+  using SocketPtr = std::shared_ptr<Socket>;
+  using Server = std::function<void(Bytes request, Callback<Result<Bytes>> respond)>;
+
+  Network(Scheduler& scheduler, Story& story) : scheduler_(scheduler), story_(story) {}
+
+  void listen(NodeId host, Server server);
+  // The process has gone, and its kernel says so.
+  void close(NodeId host);
+  // The host says nothing at all until it listens again.
+  void unplug(NodeId host);
+
+  // The first request on a socket opens it.
+  void send(const SocketPtr& socket, Bytes request);
+
+  void block(NodeId from, NodeId to) { blocked_.emplace(from, to); }
+  void heal() { blocked_.clear(); }
+
+  Weather weather;
+
+ private:
+  struct Host {
+    bool plugged = true;
+    int life = 0;
+    Server server;
+    std::vector<std::weak_ptr<Socket>> accepted;
+  };
+
+  void serve(const SocketPtr& socket, Bytes request);
+  void answer(const SocketPtr& socket, std::optional<Bytes> response);
+  void carry(NodeId from, NodeId to, Instant arrival, Task deliver, Duration retry_after = 200ms);
+  [[nodiscard]] Instant next_arrival(Socket& socket);
+
+  Scheduler& scheduler_;
+  Story& story_;
+  std::map<NodeId, Host> hosts_;
+  std::set<std::pair<NodeId, NodeId>> blocked_;
+};
+
+}  // namespace keelson::sim

@@ -1,0 +1,62 @@
+#include "sim/run.h"
+
+#include <algorithm>
+
+#include "sim/admin.h"
+#include "sim/faults.h"
+
+namespace keelson::sim {
+namespace {
+
+// The last stall has to end, requests to time out, and a few of Kafka's timers to run.
+constexpr Duration recovery_time_max = Faults::span_max + 10s;
+// With one batch to a fetch and a slow disk, this takes a while.
+constexpr Duration catch_up_time_max = 60s;
+
+void require_recovery(Cluster& cluster, const std::deque<Admin>& admins) {
+  World& world = cluster.world();
+  const Instant calm = world.scheduler.now();
+  // A node that was told to stop, or whose disk had failed, may exit well after the faults end.
+  const auto restart_all = [&] {
+    for (Machine& machine : cluster.machines()) machine.start();
+  };
+  const auto all_wrote = [&] {
+    restart_all();
+    return std::ranges::all_of(admins, [&](auto& admin) { return admin.last_success() > calm; });
+  };
+  world.story.require(cluster.run_until(all_wrote, recovery_time_max),
+                      "no write commits although the faults have ended");
+
+  const Offset end = cluster.ledger().end().offset;
+  const auto caught_up = [&] {
+    restart_all();
+    return cluster.all_applied(end);
+  };
+  world.story.require(cluster.run_until(caught_up, catch_up_time_max),
+                      "some node does not catch up with offset {}", end);
+}
+
+}  // namespace
+
+Outcome run_seed(std::uint64_t seed, bool aloud) {
+  World world(seed, aloud);
+  Cluster cluster(world, Setup::draw(world.scheduler));
+
+  std::deque<Admin> admins;
+  const Duration pause_max = world.scheduler.one_in(3) ? 60ms : 400ms;
+  for (int number = 1; number <= 3; ++number) {
+    admins.emplace_back(cluster, number).keep_writing(pause_max);
+  }
+
+  Faults(cluster).rage(15s);
+  require_recovery(cluster, admins);
+  cluster.checks().audit_disks();
+
+  const LogEnd end = cluster.ledger().end();
+  Outcome outcome{world.story.violation(), world.story.fingerprint(), end.epoch.value,
+                  end.offset.value};
+  for (const Admin& admin : admins) outcome.acknowledged += admin.acknowledged();
+  return outcome;
+}
+
+}  // namespace keelson::sim

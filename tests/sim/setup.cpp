@@ -1,0 +1,96 @@
+#include "sim/setup.h"
+
+#include <array>
+
+#include "protocol/features.h"
+#include "sim/network.h"
+#include "storage/file_names.h"
+#include "storage/snapshot_file.h"
+
+namespace keelson::sim {
+namespace {
+
+std::vector<ControlRecord> quorum_records(const std::vector<NodeId>& voters) {
+  VotersRecord record;
+  for (const NodeId id : voters) {
+    const Address address = address_of(id);
+    record.voters.push_back({.voter_id = id,
+                             .voter_directory_id = Setup::identity_of(id).directory_id,
+                             .endpoints = {{listener_name, address.host, address.port}},
+                             .kraft_version_feature = {0, 1}});
+  }
+  return {KRaftVersionRecord{.kraft_version = 1}, record};
+}
+
+}  // namespace
+
+Setup Setup::draw(Scheduler& scheduler) {
+  constexpr std::array voter_counts{1, 3, 3, 3, 3, 5, 5};
+  constexpr std::array sizes{1, 600, 2000, 16000};
+  constexpr std::array<Duration, 4> disk_times{100us, 1ms, 5ms, 30ms};
+  return {.voters = scheduler.pick(voter_counts),
+          .observers = scheduler.one_in(4) ? 1 : 0,
+          .voters_in_log = scheduler.one_in(2),
+          .fast_failover = !scheduler.one_in(5),
+          .claims_jvm = scheduler.one_in(8),
+          .segment_bytes = std::max(300, scheduler.pick(sizes)),
+          .fetch_bytes = scheduler.pick(sizes),
+          .append_linger = scheduler.one_in(6) ? 25ms : 0ms,
+          .task_time_max = scheduler.one_in(4) ? 1000us : 30us,
+          .disk_time_max = scheduler.pick(disk_times)};
+}
+
+std::string Setup::to_string() const {
+  return fmt::format(
+      "voters={} observers={} voters_in_log={} fast_failover={} claims_jvm={} segment_bytes={} "
+      "fetch_bytes={} linger={}ms task_time={}us disk_time={}us",
+      voters, observers, voters_in_log, fast_failover, claims_jvm, segment_bytes, fetch_bytes,
+      to_millis(append_linger), task_time_max / 1us, disk_time_max / 1us);
+}
+
+std::vector<NodeId> Setup::voter_ids() const {
+  std::vector<NodeId> ids;
+  for (int id = 1; id <= voters; ++id) ids.emplace_back(id);
+  return ids;
+}
+
+config::NodeConfig Setup::config_of(NodeId id) const {
+  const Address address = address_of(id);
+  config::NodeConfig config{
+      .node_id = id,
+      .controller_listeners = {{listener_name, address.host, address.port}},
+      .advertised_controller_listeners = {{listener_name, address.host, address.port}},
+      .quorum = {.append_linger = append_linger,
+                 .fetch_max_bytes = fetch_bytes,
+                 .fast_failover = fast_failover},
+      .metadata_log = {.segment_bytes = segment_bytes},
+      .controller = {.broker_session_timeout = 3s, .max_idle_interval = idle_interval}};
+  for (const NodeId voter : voter_ids()) {
+    if (voters_in_log) {
+      config.quorum.bootstrap_servers.push_back(address_of(voter));
+    } else {
+      config.quorum.voters[voter] = address_of(voter);
+    }
+  }
+  return config;
+}
+
+node::Identity Setup::identity_of(NodeId id) { return {cluster_id, Uuid{1, id.value}, "/data"}; }
+
+Result<> Setup::format(storage::Disk& disk, NodeId id) const {
+  const storage::Path directory = storage::partition_directory(identity_of(id).metadata_dir);
+  TRY(disk.make_directories(directory));
+
+  storage::SnapshotHeader header;
+  if (voters_in_log && id.value <= voters) header.quorum = quorum_records(voter_ids());
+  auto writer = TRY(storage::SnapshotWriter::create(disk, directory, storage::zero_snapshot, header,
+                                                    Timestamp()));
+  const MetadataVersion version = MetadataVersion::latest;
+  writer.add(FeatureLevelRecord{std::string(feature::metadata_version), level_of(version)},
+             version);
+  writer.add(FeatureLevelRecord{std::string(feature::eligible_leader_replicas), 1}, version);
+  TRY(writer.finish());
+  return {};
+}
+
+}  // namespace keelson::sim

@@ -1,0 +1,42 @@
+#include "sim/wire_checks.h"
+
+namespace keelson::sim {
+namespace {
+
+void check_fetch(Story& story, NodeId asker, const raft::Fetch& fetch, const raft::Reply& reply) {
+  story.require(reply.leader.has_value(), "node {} got records from no leader", asker);
+  story.require(reply.high_watermark.value_or(fetch.high_watermark) >= fetch.high_watermark,
+                "node {} was told of a high watermark below its own, {}", asker,
+                fetch.high_watermark);
+
+  if (const auto* diverged = std::get_if<raft::Diverged>(&reply.body)) {
+    story.require(diverged->last_shared.offset >= fetch.high_watermark,
+                  "node {} was told to truncate below its high watermark", asker);
+  }
+  if (const auto* fetched = std::get_if<raft::Fetched>(&reply.body)) {
+    Offset next = fetch.position.offset;
+    for (const RecordBatch& batch : fetched->batches) {
+      story.require(batch.base_offset() == next, "node {} was sent offset {} in place of {}", asker,
+                    batch.base_offset(), next);
+      next = batch.end_offset();
+    }
+  }
+}
+
+}  // namespace
+
+void check_answer(Story& story, NodeId asker, const raft::Request& request,
+                  const raft::Reply& reply) {
+  const bool accepted = reply.error == ErrorCode::none;
+  story.require(reply.error != ErrorCode::invalid_request, "node {} got INVALID_REQUEST", asker);
+  story.require(
+      reply.leader != asker || (accepted && std::holds_alternative<raft::BeginEpoch>(request)),
+      "node {} was told that it leads epoch {}", asker, reply.epoch);
+  story.require(!reply.leader || reply.leader == asker || !reply.leader_endpoints.empty(),
+                "node {} was told of a leader without an endpoint", asker);
+
+  const auto* fetch = std::get_if<raft::Fetch>(&request);
+  if (fetch != nullptr && accepted) check_fetch(story, asker, *fetch, reply);
+}
+
+}  // namespace keelson::sim
