@@ -1,6 +1,7 @@
 #include "sim/machine.h"
 
 #include "api/dispatch.h"
+#include "base/invariant.h"
 #include "sim/peer_network.h"
 #include "sim/thread.h"
 #include "storage/file_names.h"
@@ -48,7 +49,8 @@ struct Machine::Process {
 
 Machine::Machine(World& world, const Setup& setup, NodeId id)
     : world_(world), setup_(setup), id_(id) {
-  setup.format(disk_, id).value();
+  const Result<> formatted = setup.format(disk_, id);
+  INVARIANT(formatted.has_value(), "{}", formatted.error().message);
 }
 
 Machine::~Machine() = default;

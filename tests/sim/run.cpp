@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/admin.h"
+#include "sim/broker.h"
 #include "sim/faults.h"
 
 namespace keelson::sim {
@@ -13,7 +14,8 @@ constexpr Duration recovery_time_max = Faults::span_max + 10s;
 // With one batch to a fetch and a slow disk, this takes a while.
 constexpr Duration catch_up_time_max = 60s;
 
-void require_recovery(Cluster& cluster, const std::deque<Admin>& admins) {
+void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
+                      const std::deque<Broker>& brokers) {
   World& world = cluster.world();
   const Instant calm = world.scheduler.now();
   // A node that was told to stop, or whose disk had failed, may exit well after the faults end.
@@ -30,10 +32,12 @@ void require_recovery(Cluster& cluster, const std::deque<Admin>& admins) {
   const Offset end = cluster.ledger().end().offset;
   const auto caught_up = [&] {
     restart_all();
-    return cluster.all_applied(end);
+    return cluster.all_applied(end) && std::ranges::all_of(brokers, [&](const Broker& broker) {
+             return broker.committed() >= end && cluster.ledger().image().is_active(broker.id());
+           });
   };
   world.story.require(cluster.run_until(caught_up, catch_up_time_max),
-                      "some node does not catch up with offset {}", end);
+                      "some node or broker does not catch up with offset {}", end);
 }
 
 }  // namespace
@@ -47,9 +51,13 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
   for (int number = 1; number <= 3; ++number) {
     admins.emplace_back(cluster, number).keep_writing(pause_max);
   }
+  std::deque<Broker> brokers;
+  if (world.scheduler.one_in(2)) {
+    for (const int id : {101, 102}) brokers.emplace_back(cluster, NodeId(id));
+  }
 
   Faults(cluster).rage(15s);
-  require_recovery(cluster, admins);
+  require_recovery(cluster, admins, brokers);
   cluster.checks().audit_disks();
 
   const LogEnd end = cluster.ledger().end();

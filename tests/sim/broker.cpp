@@ -1,0 +1,94 @@
+#include "sim/broker.h"
+
+#include <algorithm>
+
+#include "protocol/cluster_messages.h"
+#include "protocol/features.h"
+#include "sim/wire_checks.h"
+
+namespace keelson::sim {
+namespace {
+
+constexpr Duration heartbeat_interval = 500ms;
+
+}  // namespace
+
+Broker::Broker(Cluster& cluster, NodeId id)
+    : cluster_(cluster),
+      id_(id),
+      fetcher_(cluster, id, fmt::format("raft-client-{}", id)),
+      lifecycle_(cluster, id, fmt::format("broker-{}", id)) {
+  fetch();
+  enrol();
+}
+
+void Broker::fetch() {
+  const raft::Fetch asked{.epoch = epoch_,
+                          .replica = ReplicaKey{id_, Setup::identity_of(id_).directory_id},
+                          .position = log_end(),
+                          .high_watermark = committed_ > Offset(0) ? committed_ : Offset(-1),
+                          .max_wait = 500ms,
+                          .max_bytes = mebibyte};
+  fetcher_.to(controller_).call(raft::render(asked, cluster_id), [this, asked](auto response) {
+    const raft::Reply reply = response ? raft::parse(*response, listener_name) : raft::Reply();
+    if (response) check_answer(cluster_.world().story, id_, asked, reply);
+    if (response && reply.error == ErrorCode::none) take(reply);
+
+    epoch_ = std::max(epoch_, reply.epoch);
+    const bool directed = reply.leader && reply.epoch == epoch_;
+    controller_ = directed ? *reply.leader : next_voter(cluster_.setup(), controller_);
+    cluster_.world().scheduler.after(directed ? 0ms : 50ms, [this] { fetch(); });
+  });
+}
+
+void Broker::take(const raft::Reply& reply) {
+  if (const auto* diverged = std::get_if<raft::Diverged>(&reply.body)) {
+    const LogEnd shared = diverged->last_shared;
+    while (log_end().epoch > shared.epoch || log_end().offset > shared.offset) log_.pop_back();
+  }
+  const auto* fetched = std::get_if<raft::Fetched>(&reply.body);
+  if (fetched == nullptr) return;
+  for (const RecordBatch& batch : fetched->batches) {
+    log_.push_back({batch.epoch(), batch.end_offset()});
+  }
+
+  const Offset committed = std::min(reply.high_watermark.value_or(committed_), log_end().offset);
+  if (committed <= committed_) return;
+  committed_ = committed;
+  const Ledger::Entry* entry = cluster_.ledger().ending_at(committed);
+  cluster_.world().story.require(
+      entry != nullptr && std::ranges::binary_search(log_, LogEnd{entry->batch.epoch(), committed}),
+      "broker {} was given another history up to offset {}", id_, committed);
+}
+
+void Broker::enrol() {
+  const BrokerRegistrationRequest request{.broker_id = id_,
+                                          .cluster_id = cluster_id,
+                                          .incarnation_id = Uuid{2, id_.value},
+                                          .listeners = {{"PLAINTEXT", "simulated", 9092}},
+                                          .features = supported_features(),
+                                          .log_dirs = {Setup::identity_of(id_).directory_id}};
+  lifecycle_.to(controller_).call(request, [this](auto response) {
+    if (!response || response->error_code != ErrorCode::none) {
+      return cluster_.world().scheduler.after(100ms, [this] { enrol(); });
+    }
+    broker_epoch_ = response->broker_epoch;
+    cluster_.world().story.require(cluster_.ledger().image().brokers.find(id_) != nullptr,
+                                   "broker {} was registered, but that is not committed", id_);
+    heartbeat();
+  });
+}
+
+void Broker::heartbeat() {
+  const BrokerHeartbeatRequest request{.broker_id = id_,
+                                       .broker_epoch = broker_epoch_.value(),
+                                       .current_metadata_offset = committed_ - 1};
+  lifecycle_.to(controller_).call(request, [this](auto response) {
+    // An earlier attempt to register can arrive late, and take the place of the one we know of.
+    const bool stale = response && response->error_code == ErrorCode::stale_broker_epoch;
+    cluster_.world().scheduler.after(heartbeat_interval,
+                                     [this, stale] { stale ? enrol() : heartbeat(); });
+  });
+}
+
+}  // namespace keelson::sim
