@@ -19,7 +19,7 @@ Follower* Quorum::following() { return const_cast<Follower*>(std::as_const(*this
 void Quorum::follow(NodeId leader, Endpoints endpoints) {
   log::info("Following node {} in epoch {}", leader, election_.epoch);
   election_.leader = leader;
-  role_ = Follower{leader, std::move(endpoints), LeaderWatch(now_)};
+  role_ = Follower{leader, std::move(endpoints), now_, LeaderWatch(now_)};
   links_.forgive({leader, Lane::fetch});
 }
 

@@ -184,6 +184,13 @@ bool Quorum::call(Link link, const Endpoints& endpoints, Request request) {
 // the log must never hold an epoch that a restart would not remember.
 void Quorum::issue_election_state() {
   if (election_ == persisted_) return;
+  // Whom we follow is only a hint for a restart, so its write can wait until the failover is over.
+  constexpr Duration hint_delay = 100ms;
+  const Follower* follower = following();
+  const bool only_a_hint = follower != nullptr && election_.epoch == persisted_.epoch &&
+                           election_.voted_for == persisted_.voted_for;
+  if (only_a_hint && !due(follower->since + hint_delay)) return;
+
   persisted_ = election_;
   out_.writes.emplace_back(write::Election{election_, history_.kraft_version()});
   disk_.issue(log_.end().offset);

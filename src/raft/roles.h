@@ -27,6 +27,7 @@ struct Follower {
 
   NodeId leader;
   Endpoints endpoints;
+  Instant since;
   LeaderWatch watch;
   Instant stand_at = never;
   std::optional<Download> download;
