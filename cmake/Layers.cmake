@@ -1,6 +1,6 @@
 # Each folder of src/ is one library, and may include only those listed before it.
-set(KEELSON_LAYERS base protocol config storage raft metadata controller node api net client server
-                   tools cli)
+set(KEELSON_LAYERS base protocol config storage raft metadata security controller node api net
+                   client server tools cli)
 
 file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS src/*.h src/*.cpp)
 add_custom_command(

@@ -2,8 +2,16 @@
 
 #include "api/apis.h"
 #include "api/discovery.h"
+#include "security/ip_address.h"
 
 namespace keelson::api {
+
+Origin::Origin(std::string listener_name, const Address& peer)
+    : listener(std::move(listener_name)) {
+  // What follows a percent sign names one of our own interfaces.
+  const auto address = security::IpAddress::parse(peer.host.substr(0, peer.host.find('%')));
+  host = address ? address->to_string() : peer.host;
+}
 
 void dispatch(node::Node& node, const Origin& origin, ByteView frame,
               Callback<Result<Bytes>> done) {
@@ -24,7 +32,9 @@ void dispatch(node::Node& node, const Origin& origin, ByteView frame,
     done(
         std::move(outcome).map([](Exchange::Outcome&& served) { return std::move(served.frame); }));
   };
-  api->serve({node, origin, *std::move(header), false, std::move(respond)}, in);
+  security::Caller caller{origin.principal, origin.host,
+                          std::string(header->client_id.value_or(""))};
+  api->serve({node, origin, *std::move(header), std::move(caller), false, std::move(respond)}, in);
 }
 
 }  // namespace keelson::api

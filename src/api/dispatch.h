@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/functional.h"
+#include "security/caller.h"
 
 namespace keelson::node {
 class Node;
@@ -15,8 +16,11 @@ namespace keelson::api {
 
 // Where a request came from.
 struct Origin {
+  Origin(std::string listener_name, const Address& peer);
+
   std::string listener;
-  Address peer;
+  std::string host;  // As ACLs spell it.
+  security::Principal principal;
 };
 
 // Serves one request, on the node's loop. `done` gets the response, at once or later, or else the

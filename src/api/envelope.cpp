@@ -1,6 +1,7 @@
 #include "api/envelope.h"
 
 #include "api/apis.h"
+#include "security/ip_address.h"
 
 namespace keelson::api {
 namespace {
@@ -23,10 +24,10 @@ void open_envelope(Exchange exchange, EnvelopeRequest envelope) {
   const auto refuse = [&](ErrorCode error) {
     exchange.respond(EnvelopeResponse{.error_code = error});
   };
-  if (!read_principal(envelope.request_principal))
-    return refuse(ErrorCode::principal_deserialization_failure);
-  const std::size_t address_bytes = envelope.client_host_address.size();
-  if (address_bytes != 4 && address_bytes != 16) return refuse(ErrorCode::invalid_request);
+  const Result<DefaultPrincipalData> principal = read_principal(envelope.request_principal);
+  if (!principal) return refuse(ErrorCode::principal_deserialization_failure);
+  const auto address = security::IpAddress::from_bytes(envelope.client_host_address);
+  if (!address) return refuse(ErrorCode::invalid_request);
 
   Reader in(envelope.request_data);
   Result<RequestHeader> header = read_request_header(in);
@@ -35,7 +36,10 @@ void open_envelope(Exchange exchange, EnvelopeRequest envelope) {
   if (api == nullptr || !api->forwardable) return refuse(ErrorCode::invalid_request);
   if (!api->versions.contains(header->api_version)) return refuse(ErrorCode::unsupported_version);
 
-  Exchange inner{exchange.node, exchange.origin, *std::move(header), true};
+  security::Caller client{{principal->type, principal->name, principal->token_authenticated},
+                          address->to_string(),
+                          std::string(header->client_id.value_or(""))};
+  Exchange inner{exchange.node, exchange.origin, *std::move(header), std::move(client), true};
   inner.done = [outer = std::move(exchange)](Result<Exchange::Outcome> outcome) mutable {
     outer.respond(wrap(std::move(outcome)));
   };

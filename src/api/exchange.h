@@ -16,6 +16,7 @@ struct Exchange {
   node::Node& node;
   Origin origin;
   RequestHeader header;
+  security::Caller caller;
   bool forwarded = false;
   Callback<Result<Outcome>> done;
 

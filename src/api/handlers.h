@@ -37,13 +37,14 @@ void submit(Exchange exchange, Request request) {
   node::Node& node = exchange.node;
   node::Operation::Terms terms{.arrived = node.clock().now(),
                                .api_version = exchange.header.api_version,
-                               .forwarded = exchange.forwarded};
+                               .forwarded = exchange.forwarded,
+                               .caller = exchange.caller};
   if constexpr (requires { request.timeout_ms; }) {
     if (request.timeout_ms > 0) terms.deadline = terms.arrived + Milliseconds(request.timeout_ms);
   }
   const auto shared = std::make_shared<const Request>(std::move(request));
   node.submit(node::make_operation(
-      terms,
+      std::move(terms),
       [shared](const controller::Context& context) { return controller::decide(context, *shared); },
       [shared, exchange = std::move(exchange)](
           const ApiResult<typename Request::Response>& outcome) mutable {

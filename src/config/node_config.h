@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,12 +58,19 @@ struct ControllerConfig {
   std::int32_t num_partitions = 1;
   std::int16_t default_replication_factor = 1;
   bool delete_topic_enable = true;
-  bool tiered_storage = false;  // Whether topics may turn on remote storage.
+  bool tiered_storage = false;           // Whether topics may turn on remote storage.
+  Duration mutation_quota_window = 11s;  // A client may spend this much of its quota at once.
 };
 
 struct NetworkConfig {
   std::int32_t request_bytes_max = 100 << 20;
   Duration connections_max_idle = 10min;
+};
+
+struct AuthorizerConfig {
+  bool enabled = false;  // Kafka's StandardAuthorizer. Without it, anybody may do anything.
+  std::set<std::string> super_users;
+  bool allow_if_no_acl = false;
 };
 
 struct NodeConfig {
@@ -80,6 +88,7 @@ struct NodeConfig {
   MetadataLogConfig metadata_log;
   ControllerConfig controller;
   NetworkConfig network;
+  AuthorizerConfig authorizer;
 
   Properties properties;              // As written. Topic defaults fall back on these.
   std::vector<std::string> warnings;  // For the operator.

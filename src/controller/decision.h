@@ -17,6 +17,7 @@
 #include "base/time.h"
 #include "metadata/image.h"
 #include "protocol/metadata_record.h"
+#include "security/access.h"
 
 namespace keelson::config {
 struct NodeConfig;
@@ -25,6 +26,7 @@ struct NodeConfig;
 namespace keelson::controller {
 
 class BrokerSessions;
+class MutationQuotas;
 
 // All that a decision may depend on.
 struct Context {
@@ -41,6 +43,9 @@ struct Context {
   BrokerSessions& sessions;
   Version api_version;
   bool forwarded;  // Whether the request came in an Envelope.
+  const security::Caller& caller;
+  security::Access access;  // What the caller may do, by the committed ACLs.
+  MutationQuotas& mutation_quotas;
 };
 
 template <class Response>

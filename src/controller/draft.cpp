@@ -7,9 +7,10 @@ namespace keelson::controller {
 
 Draft::Draft(const Context& base)
     : image_(base.image),
-      context_{image_,           base.config,      base.cluster_id, base.kraft_version,
-               base.next_offset, base.now,         base.wall_time,  base.random,
-               base.sessions,    base.api_version, base.forwarded} {}
+      context_{
+          image_,         base.config,    base.cluster_id, base.kraft_version,  base.next_offset,
+          base.now,       base.wall_time, base.random,     base.sessions,       base.api_version,
+          base.forwarded, base.caller,    base.access,     base.mutation_quotas} {}
 
 void Draft::add(MetadataRecord record) {
   const Result<> replayed = metadata::replay(image_, record, context_.next_offset);

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "metadata/acl_index.h"
 #include "metadata/broker.h"
 #include "metadata/keys.h"
 #include "metadata/persistent_map.h"
@@ -51,6 +52,7 @@ struct Image {
   std::optional<std::int64_t> next_producer_id;           // Empty until a block is handed out.
   PersistentMap<Uuid, AclBinding> acls;
   PersistentMap<AclBinding, Uuid> acl_ids;
+  AclIndex acl_index;
   PersistentMap<ScramKey, UserScramCredentialRecord> scram_credentials;
   PersistentMap<std::string, DelegationTokenRecord> delegation_tokens;  // By token id.
 

@@ -178,9 +178,10 @@ class Replayer {
     if (const Uuid* id = image_.acl_ids.find(binding); id != nullptr && *id != record.id) {
       return fail("ACL {} repeats ACL {}", record.id, *id);
     }
-    if (const AclBinding* replaced = image_.acls.find(record.id)) image_.acl_ids.erase(*replaced);
+    if (image_.acls.contains(record.id)) TRY((*this)(RemoveAccessControlEntryRecord{record.id}));
     image_.acls.edit(record.id) = binding;
     image_.acl_ids.edit(binding) = record.id;
+    image_.acl_index.add(binding);
     return {};
   }
 
@@ -188,6 +189,7 @@ class Replayer {
     const AclBinding* binding = image_.acls.find(record.id);
     if (binding == nullptr) return fail("there is no ACL {}", record.id);
     image_.acl_ids.erase(*binding);
+    image_.acl_index.remove(*binding);
     image_.acls.erase(record.id);
     return {};
   }

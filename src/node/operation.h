@@ -16,13 +16,14 @@ class Operation {
     Instant deadline = never;  // For leaving the queue. Once decided, it waits for its commit.
     Version api_version = 0;
     bool forwarded = false;
+    security::Caller caller;
   };
   struct Plan {
     std::vector<MetadataRecord> records;
     bool atomic = true;
   };
 
-  explicit Operation(Terms given) : terms(given) {}
+  explicit Operation(Terms given) : terms(std::move(given)) {}
   virtual ~Operation() = default;
 
   // On the controller's thread. It runs again if Raft took the offsets that the plan was made for.
@@ -43,7 +44,7 @@ OperationPtr make_operation(Operation::Terms terms, Decide decide, Done done) {
   class Typed final : public Operation {
    public:
     Typed(Terms terms, Decide decide, Done done)
-        : Operation(terms), decide_(std::move(decide)), done_(std::move(done)) {}
+        : Operation(std::move(terms)), decide_(std::move(decide)), done_(std::move(done)) {}
 
     Plan decide(const controller::Context& context) override {
       auto decision = decide_(context);
@@ -59,7 +60,7 @@ OperationPtr make_operation(Operation::Terms terms, Decide decide, Done done) {
     Done done_;
     Response response_{};
   };
-  return std::make_unique<Typed>(terms, std::move(decide), std::move(done));
+  return std::make_unique<Typed>(std::move(terms), std::move(decide), std::move(done));
 }
 
 }  // namespace keelson::node

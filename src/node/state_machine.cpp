@@ -183,7 +183,10 @@ controller::Context StateMachine::context(const metadata::Image& image,
           .random = random_,
           .sessions = sessions_,
           .api_version = terms.api_version,
-          .forwarded = terms.forwarded};
+          .forwarded = terms.forwarded,
+          .caller = terms.caller,
+          .access = {config_.authorizer, applied_.timeline.stable().acl_index, terms.caller},
+          .mutation_quotas = mutation_quotas_};
 }
 
 void StateMachine::decide_again(std::vector<OperationPtr> operations) {

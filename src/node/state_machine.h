@@ -7,6 +7,7 @@
 
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
+#include "controller/mutation_quotas.h"
 #include "node/environment.h"
 #include "node/image_queue.h"
 #include "raft/effects.h"
@@ -77,6 +78,7 @@ class StateMachine {
   std::optional<ImageQueue> uncommitted_;
   bool active_ = false;  // `uncommitted_` belongs to the present tenure.
   controller::BrokerSessions sessions_;
+  controller::MutationQuotas mutation_quotas_;
   std::deque<OperationPtr> backlog_;
   bool decisions_scheduled_ = false;
   Output output_;

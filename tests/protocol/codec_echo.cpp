@@ -19,6 +19,7 @@
 #include "protocol/partition_messages.h"
 #include "protocol/quorum_messages.h"
 #include "protocol/reader.h"
+#include "protocol/security_messages.h"
 #include "protocol/session_messages.h"
 #include "protocol/topic_messages.h"
 
@@ -78,8 +79,8 @@ void echo_lines() {
         name == "batch"
             ? echo_batch(bytes_of(raw))
             : echo_named<ClusterMessages, ConfigMessages, ControlRecords, MetadataRecords,
-                         PartitionMessages, QuorumMessages, SessionMessages, TopicMessages>(
-                  name, bytes_of(raw), version);
+                         PartitionMessages, QuorumMessages, SecurityMessages, SessionMessages,
+                         TopicMessages>(name, bytes_of(raw), version);
     fmt::print("{}\n", answer ? *answer : answer.error().message);
   }
 }

@@ -74,7 +74,7 @@ void Machine::start() {
 
 void Machine::serve(Bytes request, Callback<Result<Bytes>> respond) {
   process_->loop.post([this, request = std::move(request), respond = std::move(respond)]() mutable {
-    api::dispatch(*process_->node, {listener_name}, request, std::move(respond));
+    api::dispatch(*process_->node, {listener_name, {}}, request, std::move(respond));
   });
 }
 

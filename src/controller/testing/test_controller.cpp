@@ -31,8 +31,20 @@ TestController::TestController(MetadataVersion version, config::NodeConfig node_
 }
 
 Context TestController::context(Version api_version) {
-  return {image(),     config, cluster_id, kraft_version, next_offset, now,
-          Timestamp(), random, sessions,   api_version,   forwarded};
+  return {image(),
+          config,
+          cluster_id,
+          kraft_version,
+          next_offset,
+          now,
+          Timestamp(),
+          random,
+          sessions,
+          api_version,
+          forwarded,
+          caller,
+          {config.authorizer, image().acl_index, caller},
+          mutation_quotas};
 }
 
 void TestController::append(std::vector<MetadataRecord> records) {

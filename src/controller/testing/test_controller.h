@@ -10,6 +10,7 @@
 #include "controller/broker_sessions.h"
 #include "controller/decision.h"
 #include "controller/heartbeat.h"
+#include "controller/mutation_quotas.h"
 #include "controller/registration.h"
 #include "metadata/timeline.h"
 
@@ -68,9 +69,11 @@ class TestController {
   std::string cluster_id = "test-cluster";
   std::int16_t kraft_version = 0;
   bool forwarded = true;
+  security::Caller caller{.host = "127.0.0.1"};
   Instant now;
   Random random{1};
   BrokerSessions sessions;
+  MutationQuotas mutation_quotas;
   metadata::Timeline timeline;
   Offset next_offset;
   std::vector<MetadataRecord> written;  // By the latest decision.

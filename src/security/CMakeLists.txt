@@ -1,0 +1,1 @@
+keelson_library(security PUBLIC keelson_config keelson_metadata)
