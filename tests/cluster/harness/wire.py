@@ -50,57 +50,85 @@ def unpack(layout: str, data: io.BytesIO) -> Any:
     return struct.unpack(layout, data.read(struct.calcsize(layout)))[0]
 
 
-class Codec:
-    """One message at its newest version, which is always a flexible one.
+def default_of(field: Field) -> Any:
+    """What a field means when a message leaves it out."""
+    wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
+    if field.nullable and field.default != "empty":
+        return None
+    if field.array or wire not in FORMATS:
+        return [] if field.array else {"string": "", None: {}}.get(wire, b"")
+    if wire == "uuid":
+        return bytes(16)
+    limit = 1 << 8 * struct.calcsize(FORMATS[wire]) - 1
+    named = {None: 0, "true": True, "min": -limit, "max": limit - 1}
+    return named[field.default] if field.default in named else int(str(field.default))
 
-    A tagged or nullable field may be left out of what is written; any other must be given.
+
+class Codec:
+    """One message at one version, by default its newest.
+
+    A field that is left out is written as null if it can be, else as its default. One that is
+    absent from what is read gets its default.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, version: int | None = None) -> None:
         self.block = BLOCKS[name]
-        self.version = self.block.versions.high
+        self.version = self.block.versions.high if version is None else version
+        self.flexible = includes(self.block.flexible, self.version)
 
-    def write(self, fields: list[Field], value: Message) -> bytes:
+    def encode(self, value: Message) -> bytes:
+        return self._write(self.block.fields, value)
+
+    def decode(self, data: io.BytesIO) -> Message:
+        return self._read(self.block.fields, data)
+
+    def _write(self, fields: list[Field], value: Message) -> bytes:
+        if unknown := value.keys() - {field.name for field in fields}:
+            raise KeyError(f"{self.block.name} has no field {unknown.pop()}")
         positional, tagged = b"", []
         for field in fields:
             if not includes(field.versions, self.version):
                 continue
             if field.tag is None:
-                given = value.get(field.name) if field.nullable else value[field.name]
+                given = value.get(field.name, None if field.nullable else default_of(field))
                 positional += self._write_field(field, given, field.array)
             elif field.name in value:
                 body = self._write_field(field, value[field.name], field.array)
                 tagged.append(varint(field.tag) + varint(len(body)) + body)
+        if not self.flexible:
+            return positional
         return positional + varint(len(tagged)) + b"".join(sorted(tagged))
 
-    def read(self, fields: list[Field], data: io.BytesIO) -> Message:
+    def _read(self, fields: list[Field], data: io.BytesIO) -> Message:
         present = [field for field in fields if includes(field.versions, self.version)]
         value = {f.name: self._read_field(f, data, f.array) for f in present if f.tag is None}
-        for _ in range(read_varint(data)):
+        for _ in range(read_varint(data) if self.flexible else 0):
             tag, body = read_varint(data), io.BytesIO(data.read(read_varint(data)))
             value |= {f.name: self._read_field(f, body, f.array) for f in present if f.tag == tag}
-        return value
+        return {f.name: value[f.name] if f.name in value else default_of(f) for f in fields}
 
     def _write_field(self, field: Field, value: Any, array: bool) -> bytes:
-        if value is None:
-            return varint(0)
-        if array:
-            elements = (self._write_field(field, element, False) for element in value)
-            return varint(len(value) + 1) + b"".join(elements)
-        if field.type not in PRIMITIVES:
-            return self.write(fields_of(self.block, field), value)
-        if layout := FORMATS.get(PRIMITIVES[field.type].wire):
-            return struct.pack(layout, value)
-        raw: bytes = value.encode() if isinstance(value, str) else value
-        return varint(len(raw) + 1) + raw
+        wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
+        if not array and wire is None:
+            return self._write(fields_of(self.block, field), value)
+        if not array and wire in FORMATS:
+            return struct.pack(FORMATS[wire], value)
+        value = value.encode() if isinstance(value, str) else value
+        length = -1 if value is None else len(value)
+        layout = ">h" if wire == "string" and not array else ">i"
+        prefix = varint(length + 1) if self.flexible else struct.pack(layout, length)
+        if array and value:
+            return prefix + b"".join(self._write_field(field, each, False) for each in value)
+        return prefix + (value or b"")
 
     def _read_field(self, field: Field, data: io.BytesIO, array: bool) -> Any:
         wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
         if not array and wire is None:
-            return self.read(fields_of(self.block, field), data)
+            return self._read(fields_of(self.block, field), data)
         if not array and wire in FORMATS:
             return unpack(FORMATS[wire], data)
-        length = read_varint(data) - 1
+        layout = ">h" if wire == "string" and not array else ">i"
+        length = read_varint(data) - 1 if self.flexible else unpack(layout, data)
         if length < 0:
             return None
         if array:
@@ -108,12 +136,29 @@ class Codec:
         return data.read(length).decode() if wire == "string" else data.read(length)
 
 
-def request_bytes(api: str, request: Message) -> bytes:
+def request_bytes(api: str, request: Message, version: int | None = None) -> bytes:
     """The header and the body, without the length in front."""
-    codec = Codec(f"{api}Request")
+    codec = Codec(f"{api}Request", version)
     client_id = b"harness"
     header = struct.pack(">hhih", codec.block.id, codec.version, 1, len(client_id)) + client_id
-    return header + varint(0) + codec.write(codec.block.fields, request)
+    return header + (varint(0) if codec.flexible else b"") + codec.encode(request)
+
+
+def read_response(api: str, data: io.BytesIO, version: int | None = None) -> Message:
+    codec = Codec(f"{api}Response", version)
+    # The correlation id, and no tagged fields.
+    data.read(5 if codec.flexible and api != "ApiVersions" else 4)
+    return codec.decode(data)
+
+
+def envelope(inner: bytes, user: str, by_token: bool = False) -> Message:
+    """What a broker sends on behalf of a client on its own host."""
+    principal = {"type": "User", "name": user, "token_authenticated": by_token}
+    return {
+        "request_data": inner,
+        "request_principal": bytes(2) + Codec("DefaultPrincipalData").encode(principal),
+        "client_host_address": socket.inet_aton("127.0.0.1"),
+    }
 
 
 def framed(payload: bytes) -> bytes:
@@ -132,18 +177,15 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.socket.close()
 
-    def send(self, api: str, request: Message) -> None:
-        self.socket.sendall(framed(request_bytes(api, request)))
+    def send(self, api: str, request: Message, version: int | None = None) -> None:
+        self.socket.sendall(framed(request_bytes(api, request, version)))
 
-    def receive(self, api: str) -> Message:
-        data = self._read(unpack(">i", self._read(4)))
-        data.read(4 if api == "ApiVersions" else 5)  # The correlation id, and no tagged fields.
-        codec = Codec(f"{api}Response")
-        return codec.read(codec.block.fields, data)
+    def receive(self, api: str, version: int | None = None) -> Message:
+        return read_response(api, self._read(unpack(">i", self._read(4))), version)
 
-    def call(self, api: str, request: Message) -> Message:
-        self.send(api, request)
-        return self.receive(api)
+    def call(self, api: str, request: Message, version: int | None = None) -> Message:
+        self.send(api, request, version)
+        return self.receive(api, version)
 
     def _read(self, count: int) -> io.BytesIO:
         data = b""
