@@ -11,6 +11,8 @@ LINT_PACKAGES := clang-format-19 clang-tidy-19
 
 VENV := build/venv/bin
 KAFKA := build/kafka/$(KAFKA_VERSION)/.complete
+# The releases from which the tests also migrate.
+OLDER_KAFKA := build/kafka/4.1.1/.complete build/kafka/3.9.1/.complete
 CXX_FILES = $(shell find src tests bench -name '*.h' -o -name '*.cpp')
 export KAFKA_VERSION
 
@@ -27,7 +29,7 @@ run: build
 
 test: PRESET := release
 test-asan: PRESET := asan
-test test-asan: test-packages $(VENV)/.complete $(KAFKA)
+test test-asan: test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA)
 	cmake --preset $(PRESET) -DKEELSON_TESTS=ON --log-level=WARNING
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --parallel $$(nproc)

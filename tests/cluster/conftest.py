@@ -3,19 +3,10 @@ import contextlib
 import pytest
 
 from tests.cluster.harness.agent import Agent
-from tests.cluster.harness.cluster import Cluster
+from tests.cluster.harness.cluster import SMALL_BROKER, Cluster
 
 # The clusters whose logs explain a test's failure.
 CLUSTERS = pytest.StashKey[list]()
-
-SMALL_BROKER = {
-    "broker.heartbeat.interval.ms": 500,
-    "auto.create.topics.enable": "false",
-    "group.initial.rebalance.delay.ms": 0,
-    "log.cleaner.dedupe.buffer.size": 2 << 20,
-    "offsets.topic.num.partitions": 3,
-    "transaction.state.log.num.partitions": 3,
-}
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,19 +30,24 @@ def kind(request):
 
 
 @pytest.fixture
-def make_quorum(request, tmp_path, agent, kind):
-    """Makes clusters of controllers for this test alone: formatted, not yet started."""
+def make_cluster(request, tmp_path, agent):
+    """Makes clusters with controllers of the given kinds for this test alone, not yet started."""
     clusters = request.node.stash.setdefault(CLUSTERS, [])
     with contextlib.ExitStack() as stack:
 
-        def make(size, **options):
+        def make(kinds, **options):
             folder = tmp_path / f"cluster-{len(clusters)}"
-            clusters.append(stack.enter_context(Cluster(folder, agent, [kind] * size, **options)))
+            clusters.append(stack.enter_context(Cluster(folder, agent, kinds, **options)))
             return clusters[-1]
 
         yield make
         for cluster in clusters:
             cluster.check_health()
+
+
+@pytest.fixture
+def make_quorum(make_cluster, kind):
+    return lambda size, **options: make_cluster([kind] * size, **options)
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,28 @@ from pathlib import Path
 from typing import Any, Self
 
 from tests.cluster.harness.process import DIE_WITH_PARENT
-from tests.cluster.harness.programs import KAFKA_JARS, Output, java_command, run
+from tests.cluster.harness.programs import (
+    KAFKA_JARS,
+    KAFKA_VERSION,
+    Output,
+    java_command,
+    kafka_jars,
+    run,
+)
 from tests.cluster.harness.waiting import DEADLINE
 
 TOOLS = {
+    "acls": "org.apache.kafka.tools.AclCommand",
+    "cluster": "org.apache.kafka.tools.ClusterTool",
+    "configs": "org.apache.kafka.tools.ConfigCommand",
     "dump-log": "org.apache.kafka.tools.DumpLogSegments",
+    "features": "org.apache.kafka.tools.FeatureCommand",
+    "leader-election": "org.apache.kafka.tools.LeaderElectionCommand",
     "metadata-quorum": "org.apache.kafka.tools.MetadataQuorumCommand",
+    "producer-perf-test": "org.apache.kafka.tools.ProducerPerformance",
+    "reassign-partitions": "org.apache.kafka.tools.reassign.ReassignPartitionsCommand",
     "storage": "kafka.tools.StorageTool",
+    "topics": "org.apache.kafka.tools.TopicCommand",
 }
 
 
@@ -54,9 +69,11 @@ class Agent:
             raise KafkaError(reply["error"])
         return reply["value"]
 
-    def tool(self, command: str, *arguments: object) -> Output:
-        """Runs Kafka's counterpart of `keelson COMMAND`."""
-        return Output(**self.call("tool", main=TOOLS[command], arguments=list(map(str, arguments))))
+    def tool(self, command: str, *arguments: object, release: str = KAFKA_VERSION) -> Output:
+        """Runs what `kafka-COMMAND.sh` does."""
+        jars = None if release == KAFKA_VERSION else str(kafka_jars(release))
+        words = list(map(str, arguments))
+        return Output(**self.call("tool", jars=jars, main=TOOLS[command], arguments=words))
 
     def dump(self, files: Iterable[Path]) -> str:
         """The metadata log as Kafka decodes it. Raises if Kafka finds anything wrong."""

@@ -1,6 +1,7 @@
 """A quorum of controllers of either kind, and Kafka brokers around it."""
 
 import enum
+import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,18 +9,31 @@ from typing import Any, Self
 
 from tests.cluster.harness.agent import Agent
 from tests.cluster.harness.endpoint import BROKERS
-from tests.cluster.harness.node import Kind, Node, Settings, random_uuid
-from tests.cluster.harness.programs import QUICK_JVM, keelson
+from tests.cluster.harness.node import Kind, Node, Settings, random_uuid, uuid_text
+from tests.cluster.harness.programs import KAFKA_VERSION, QUICK_JVM, Output, java_command, keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
+
+SMALL_BROKER: dict[str, object] = {
+    "broker.heartbeat.interval.ms": 500,
+    "auto.create.topics.enable": "false",
+    "group.initial.rebalance.delay.ms": 0,
+    "log.cleaner.dedupe.buffer.size": 2 << 20,
+    "offsets.topic.num.partitions": 3,
+    "transaction.state.log.num.partitions": 3,
+}
 
 
 class Voters(enum.StrEnum):
     """How the first voter set is declared."""
 
     STATIC = "static"
-    STANDALONE = "standalone"
+    STANDALONE = "standalone"  # The first controller. The others start as observers.
     INITIAL_CONTROLLERS = "initial-controllers"
+
+
+def addresses(nodes: Sequence[Node]) -> str:
+    return ",".join(node.address for node in nodes)
 
 
 class Cluster:
@@ -36,20 +50,23 @@ class Cluster:
         voters: Voters = Voters.STATIC,
         settings: Settings | None = None,
         jvm: tuple[str, ...] = QUICK_JVM,
+        release: str = KAFKA_VERSION,
+        format_flags: Sequence[str] = (),
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.agent = agent
         self.id = random_uuid()
-        self.controllers = [Node(n, kind, folder, jvm) for n, kind in enumerate(kinds, 1)]
+        self._release = release
+        self._kafka = java_command("kafka.Kafka", jvm, release=release)
+        self.controllers = [Node(n, kind, folder, self._kafka) for n, kind in enumerate(kinds, 1)]
         self.brokers: list[Node] = []
-        self._jvm = jvm
         self._shared_settings = self._settings_to_find_quorum(voters)
-        flags = self._format_flags(voters)
-        for node in self.controllers:
+        voter_flags = self._voter_flags(voters)
+        for node, flags in zip(self.controllers, voter_flags, strict=True):
             role = {"process.roles": "controller", "listeners": f"CONTROLLER://{node.address}"}
             node.configure({**self._shared_settings, **role, **(settings or {})})
-            self._format(node, flags)
+            self._format(node, [*flags, *format_flags])
 
     def __enter__(self) -> Self:
         return self
@@ -66,25 +83,37 @@ class Cluster:
     def node(self, node_id: int) -> Node:
         return next(node for node in self.nodes if node.id == node_id)
 
+    def live_controllers(self) -> list[Node]:
+        return [node for node in self.controllers if node.started and not node.paused]
+
     def add_broker(self, settings: Settings | None = None) -> Node:
-        node = Node(101 + len(self.brokers), Kind.KAFKA, self.folder, self._jvm)
+        node = Node(101 + len(self.brokers), Kind.KAFKA, self.folder, self._kafka)
         role = {"process.roles": "broker", "listeners": f"PLAINTEXT://{node.address}"}
         node.configure({**self._shared_settings, **role, **(settings or {})})
         self._format(node, [])
         self.brokers.append(node)
         return node
 
-    def start(self) -> None:
+    def replace_disk(self, node: Node) -> None:
+        """Leaves a controller of a dynamic quorum stopped, with nothing but a new directory id."""
+        node.kill()
+        shutil.rmtree(node.data)
+        self._format(node, ["--no-initial-controllers"])
+
+    def start(self, only: Sequence[Node] | None = None) -> None:
         """Starts or resumes every node that is not running, and waits until all are in service."""
-        for node in self.nodes:
+        nodes = only or self.nodes
+        for node in nodes:
             if node.paused:
                 node.resume()
             elif not node.started:
                 node.start()
         self.wait_until_caught_up()
         # A Kafka controller fetches before it listens.
-        wait_for("the controllers to answer", lambda: all(n.answers() for n in self.controllers))
-        if self.brokers:
+        wait_for(
+            "the controllers to answer", lambda: all(map(Node.answers, self.live_controllers()))
+        )
+        if any(node in self.brokers for node in nodes):
             wait_for("the brokers to be unfenced", self._brokers_serve)
 
     def leader(self) -> Node:
@@ -98,10 +127,15 @@ class Cluster:
         """The leader's answer to DescribeQuorum, once there is a leader."""
 
         def newest() -> Message | None:
-            claims = filter(None, (node.led_quorum() for node in self._live_controllers()))
+            claims = filter(None, (node.led_quorum() for node in self.live_controllers()))
             return max(claims, key=lambda claim: claim["leader_epoch"], default=None)
 
         return wait_for("a leader", newest)
+
+    def voters(self) -> dict[int, str]:
+        """The directory id of each, which in a static quorum is zero."""
+        voters = self.quorum()["current_voters"]
+        return {voter["replica_id"]: uuid_text(voter["replica_directory_id"]) for voter in voters}
 
     def wait_until_caught_up(self) -> None:
         """Until every running controller has all that is committed by now."""
@@ -109,13 +143,14 @@ class Cluster:
         now_ms = time.time_ns() // 1_000_000
 
         def caught_up() -> bool:
+            quorum = self.quorum()
             # An older fetch may have come from a process that has since been restarted.
             current = {
-                voter["replica_id"]
-                for voter in self.quorum()["current_voters"]
-                if voter["log_end_offset"] >= target and voter["last_fetch_timestamp"] >= now_ms
+                replica["replica_id"]
+                for replica in quorum["current_voters"] + quorum["observers"]
+                if replica["log_end_offset"] >= target and replica["last_fetch_timestamp"] >= now_ms
             }
-            return all(node.id in current for node in self._live_controllers())
+            return all(node.id in current for node in self.live_controllers())
 
         wait_for("the controllers to catch up", caught_up)
 
@@ -130,8 +165,15 @@ class Cluster:
 
     def admin(self, operation: str, **arguments: object) -> Any:
         """Calls the agent, whose clients go through the brokers."""
-        brokers = ",".join(node.address for node in self.brokers)
-        return self.agent.call(operation, brokers=brokers, **arguments)
+        return self.agent.call(operation, brokers=addresses(self.brokers), **arguments)
+
+    def tool(self, command: str, *arguments: object) -> Output:
+        """Runs one of Kafka's tools through the brokers or, if there are none, the controllers."""
+        if self.brokers:
+            bootstrap = ["--bootstrap-server", addresses(self.brokers)]
+        else:
+            bootstrap = ["--bootstrap-controller", addresses(self.live_controllers())]
+        return self.agent.tool(command, *bootstrap, *arguments)
 
     def check_health(self) -> None:
         """Raises if a node has died by itself, or a Java one has logged a fault."""
@@ -139,9 +181,6 @@ class Cluster:
             node.check_alive()
             if faults := node.faults():
                 raise RuntimeError(f"{node.name} logged a fault: {faults[0]}")
-
-    def _live_controllers(self) -> list[Node]:
-        return [node for node in self.controllers if node.started and not node.paused]
 
     def _brokers_serve(self) -> bool:
         return all(len(node.members(BROKERS)) == len(self.brokers) for node in self.brokers)
@@ -156,12 +195,19 @@ class Cluster:
             "controller.listener.names": "CONTROLLER",
         }
 
-    def _format_flags(self, voters: Voters) -> list[str]:
+    def _voter_flags(self, voters: Voters) -> list[list[str]]:
+        """What each controller's format command says about the voters."""
+        count = len(self.controllers)
         if voters == Voters.INITIAL_CONTROLLERS:
             entries = (f"{node.id}@{node.address}:{random_uuid()}" for node in self.controllers)
-            return ["--initial-controllers", ",".join(entries)]
-        return ["--standalone"] if voters == Voters.STANDALONE else []
+            return [["--initial-controllers", ",".join(entries)]] * count
+        if voters == Voters.STANDALONE:
+            return [["--standalone"]] + [["--no-initial-controllers"]] * (count - 1)
+        return [[]] * count
 
     def _format(self, node: Node, flags: list[str]) -> None:
-        tool = keelson if node.kind == Kind.KEELSON else self.agent.tool
-        tool("storage", "format", "-t", self.id, "-c", node.config, *flags).checked()
+        arguments = ["format", "-t", self.id, "-c", node.config, *flags]
+        if node.kind == Kind.KEELSON:
+            keelson("storage", *arguments).checked()
+        else:
+            self.agent.tool("storage", *arguments, release=self._release).checked()

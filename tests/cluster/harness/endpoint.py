@@ -8,6 +8,7 @@ DESCRIBE_QUORUM = {
     "topics": [{"topic_name": "__cluster_metadata", "partitions": [{"partition_index": 0}]}]
 }
 BROKERS, CONTROLLERS = 1, 2  # The endpoint types of DescribeCluster.
+OLDER_VERSIONS = {"DescribeCluster": 1}  # Where Kafka 3.9 does not know the newest.
 
 _quota_values = itertools.count(1)
 
@@ -28,7 +29,7 @@ class Endpoint:
         """The response, or None if the node gives none."""
         try:
             with Connection(self.port, timeout) as connection:
-                return connection.call(api, request)
+                return connection.call(api, request, OLDER_VERSIONS.get(api))
         except OSError:
             return None
 
@@ -45,15 +46,11 @@ class Endpoint:
 
     def members(self, endpoint_type: int) -> list[int]:
         """The unfenced brokers or the registered controllers that this node knows."""
-        request = {
-            "include_cluster_authorized_operations": False,
-            "endpoint_type": endpoint_type,
-            "include_fenced_brokers": False,
-        }
+        request = {"include_cluster_authorized_operations": False, "endpoint_type": endpoint_type}
         response = self.ask("DescribeCluster", request, timeout=2)
         return [member["broker_id"] for member in response["brokers"]] if response else []
 
     def commits(self, marker: str, timeout: float = 30) -> bool:
-        """Whether this controller acknowledges a write, which leaves `marker` in the log."""
+        """Whether this node acknowledges a write, which leaves `marker` in the log."""
         response = self.ask("AlterClientQuotas", set_quota(marker), timeout)
         return response is not None and response["entries"][0]["error_code"] == 0

@@ -4,13 +4,13 @@ import base64
 import enum
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tests.cluster.harness.endpoint import Endpoint
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.process import Process
-from tests.cluster.harness.programs import KEELSON, java_command
+from tests.cluster.harness.programs import KEELSON
 from tests.cluster.harness.wire import Message
 
 Settings = Mapping[str, object]
@@ -24,30 +24,48 @@ class Kind(enum.StrEnum):
     KAFKA = "kafka"
 
 
+def uuid_text(uuid: bytes) -> str:
+    return base64.urlsafe_b64encode(uuid).decode().rstrip("=")
+
+
 def random_uuid() -> str:
     # The first byte keeps the text from starting with a dash, as a flag does.
-    return base64.urlsafe_b64encode(b"\x01" + secrets.token_bytes(15)).decode().rstrip("=")
+    return uuid_text(b"\x01" + secrets.token_bytes(15))
 
 
 class Node(Process, Endpoint):
-    def __init__(self, node_id: int, kind: Kind, parent: Path, jvm: tuple[str, ...]) -> None:
+    def __init__(self, node_id: int, kind: Kind, parent: Path, kafka: Sequence[str]) -> None:
+        """`kafka` is the command that stands for kafka-server-start.sh."""
         self.id = node_id
-        self.kind = kind
+        self._programs = {Kind.KEELSON: [str(KEELSON), "start"], Kind.KAFKA: kafka}
         Endpoint.__init__(self, free_ports(1)[0])
         self.data = parent / f"node-{node_id}"
         self.config = parent / f"node-{node_id}.properties"
         self.settings: dict[str, object] = {}
-        program = [KEELSON, "start"] if kind == Kind.KEELSON else java_command("kafka.Kafka", jvm)
-        log_file = parent / f"node-{node_id}.log"
-        Process.__init__(self, f"{kind} node {node_id}", [*program, self.config], log_file)
+        Process.__init__(self, "", [], parent / f"node-{node_id}.log")
+        self.become(kind, [self.config])
         self.configure({"node.id": node_id, "log.dirs": self.data})
 
+    def become(self, kind: Kind, arguments: Sequence[object]) -> None:
+        """Chooses what the next start runs."""
+        self.kind = kind
+        self.name = f"{kind} node {self.id}"
+        self.command = [*self._programs[kind], *map(str, arguments)]
+
     def configure(self, settings: Settings) -> None:
-        self.settings |= settings
+        """A value of None removes the setting."""
+        self.settings = {k: v for k, v in {**self.settings, **settings}.items() if v is not None}
         self.config.write_text("".join(f"{k}={v}\n" for k, v in self.settings.items()))
+
+    def directory_id(self) -> str:
+        lines = (self.data / "meta.properties").read_text().splitlines()
+        return dict(line.split("=") for line in lines if not line.startswith("#"))["directory.id"]
 
     def segments(self) -> list[Path]:
         return sorted((self.data / "__cluster_metadata-0").glob("*.log"))
+
+    def snapshots(self) -> list[Path]:
+        return sorted((self.data / "__cluster_metadata-0").glob("*.checkpoint"))
 
     def faults(self) -> list[str]:
         return JAVA_FAULT.findall(self.log())

@@ -48,12 +48,20 @@ class Output:
         return self.stdout
 
 
+def kafka_jars(release: str) -> Path:
+    jars = KAFKA_JARS.with_name(release)
+    if not jars.is_dir():
+        raise FileNotFoundError(f"{jars} is missing; `make test` fetches it")
+    return jars
+
+
 def java_command(
-    main: str, flags: tuple[str, ...] = QUICK_JVM, classes: Path | None = None
+    main: str,
+    flags: tuple[str, ...] = QUICK_JVM,
+    classes: Path | None = None,
+    release: str = KAFKA_VERSION,
 ) -> list[str]:
-    if not KAFKA_JARS.is_dir():
-        raise FileNotFoundError(f"{KAFKA_JARS} is missing; `make test` fetches it")
-    class_path = f"{KAFKA_JARS}/*" + (f":{classes}" if classes else "")
+    class_path = f"{kafka_jars(release)}/*" + (f":{classes}" if classes else "")
     logging = ["showDateTime=true", "dateTimeFormat=HH:mm:ss.SSS", "showShortLogName=true"]
     properties = [f"-Dorg.slf4j.simpleLogger.{setting}" for setting in logging]
     return ["java", *flags, *properties, "-cp", class_path, main]

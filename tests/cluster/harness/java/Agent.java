@@ -43,7 +43,7 @@ public class Agent {
     switch (operation) {
       case "tool":
         String[] arguments = JSON.convertValue(request.get("arguments"), String[].class);
-        return Tools.run(request.get("main").asText(), arguments);
+        return Tools.run(request.get("jars").textValue(), request.get("main").asText(), arguments);
       case "start_traffic":
         traffic.put(topic, new Traffic(brokers, topic));
         return null;
