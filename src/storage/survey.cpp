@@ -98,6 +98,11 @@ Result<Survey> survey(Disk& disk, const Path& directory) {
   }
 
   const LogEnd snapshot = found.newest_snapshot();
+  // The first segment is made before any election, and outlives all but a snapshot.
+  if (bases.empty() && snapshot == zero_snapshot && found.election != ElectionState()) {
+    return fail("{} has taken part in elections, but its log is gone; {}", directory.string(),
+                remedy);
+  }
   found.start = found.end = bases.empty() ? snapshot.offset : bases.front();
   if (found.start > snapshot.offset) {
     return fail("{} starts at offset {}, but no snapshot holds what came before; {}",

@@ -28,28 +28,30 @@ bool holds_a_later_batch(ByteView tail, Offset expected) {
   return false;
 }
 
-// A file can grow before its data reaches the disk, and what is missing then reads as zeros.
-bool ends_in_unwritten_sectors(ByteView tail, std::uint64_t position, std::size_t batch_size) {
+// A file can grow before its data reaches the disk, and the missing sectors then read as zeros.
+ByteView without_unwritten_sectors(ByteView tail, std::uint64_t position) {
   const auto last = std::find_if(tail.rbegin(), tail.rend(), [](auto byte) { return byte != 0; });
-  const std::uint64_t zeros_from = position + (tail.rend() - last);
-  const std::uint64_t first_zero_sector = (zeros_from + sector_bytes - 1) / sector_bytes;
-  // The last byte of a sound batch is a zero too, so it proves nothing.
-  return (first_zero_sector * sector_bytes) + 1 < position + batch_size;
+  if (last == tail.rend()) return {};
+  const std::uint64_t data_end = position + (tail.rend() - last);
+  const std::uint64_t sector_end = (data_end + sector_bytes - 1) / sector_bytes * sector_bytes;
+  return tail.first(std::min(sector_end - position, tail.size()));
 }
 
 }  // namespace
 
 bool is_torn_tail(ByteView tail, std::uint64_t position, Offset expected) {
-  if (holds_a_later_batch(tail, expected)) return false;
+  const ByteView written = without_unwritten_sectors(tail, position);
+  const auto header = BatchHeader::read(written);
+  if (!header) return true;  // Too little to have ever been a batch.
+  if (header->base_offset != expected || holds_a_later_batch(tail, expected)) return false;
 
-  // The checksum leaves out the offset, the length, the epoch and the magic. If it holds, the batch
-  // was written whole and one of those changed afterwards.
+  // The checksum leaves out the length, the epoch and the magic. If it holds, the batch was written
+  // whole and one of those changed afterwards.
   const auto batch = whole_batch(tail);
   if (checksum_matches(tail) || (batch && checksum_matches(*batch))) return false;
 
-  const bool looks_written =
-      batch && Offset(load_big_endian<std::int64_t>(tail.data())) == expected;
-  return !looks_written || ends_in_unwritten_sectors(tail, position, batch->size());
+  // The last byte of a sound batch is a zero, so that one being "unwritten" proves nothing.
+  return batch ? written.size() + 1 < batch->size() : header->batch_size().has_value();
 }
 
 }  // namespace keelson::storage
