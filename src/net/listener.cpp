@@ -98,11 +98,6 @@ class TcpListener final : public Listener, private Session::Owner {
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
-  void stop_accepting() override {
-    door_.reset();
-    accept_again_->set(never);
-  }
-
   void flush(Instant deadline, Task done) override {
     on_flushed_ = std::move(done);
     flush_deadline_->set(deadline);
@@ -124,18 +119,23 @@ class TcpListener final : public Listener, private Session::Owner {
           if (door.expired()) return;
           if (error) return back_off(error);
           const Address peer = to_address(door_->peer);
-          failing_ = false;
           accept();
+          if (sessions_.size() >= limits_.connections_max)
+            return warn_once("it has all that it can hold");
+          failing_ = false;
           serve(std::move(socket), peer);
         });
   }
 
   void back_off(std::error_code error) {
-    if (!std::exchange(failing_, true)) {
-      log::warn("Cannot accept connections on port {}: {}{}", port_, error.message(),
-                error == asio::error::no_descriptors ? "; raise the limit with ulimit -n" : "");
-    }
+    warn_once(error.message());
     accept_again_->set(loop_.now() + accept_backoff);
+  }
+
+  void warn_once(std::string_view cause) {
+    if (std::exchange(failing_, true)) return;
+    log::warn("Port {} takes no more connections, with {} open: {}; see ulimit -Hn", port_,
+              sessions_.size(), cause);
   }
 
   void serve(Socket socket, const Address& peer) {

@@ -13,7 +13,8 @@ namespace keelson::net {
 
 struct ListenerLimits {
   std::size_t frame_bytes_max = 100 * mebibyte;  // socket.request.max.bytes
-  Duration idle_timeout = 10min;  // connections.max.idle.ms; Duration::max() turns it off.
+  Duration idle_timeout = 10min;           // connections.max.idle.ms; Duration::max() turns it off.
+  std::size_t connections_max = SIZE_MAX;  // Further ones are closed at once.
 };
 
 // Runs for each new connection.
@@ -27,9 +28,6 @@ class Listener {
 
   // The port that was bound, which is news if 0 was asked for.
   [[nodiscard]] virtual std::uint16_t port() const = 0;
-
-  // Frees the port, so that new connections are refused. The open ones are still served.
-  virtual void stop_accepting() = 0;
 
   // Posts `done` once no response is waiting to be written, or at `deadline` if a peer does not
   // read. Requests that have not been answered yet are not waited for.

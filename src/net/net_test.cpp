@@ -220,8 +220,6 @@ TEST_F(ListenerTest, FlushWaitsForAResponseThatIsBeingWritten) {
   RawClient client(listener->port());
   client.write(framed("big"));
   run_until([&] { return requests == 1; });
-  listener->stop_accepting();
-  EXPECT_FALSE(RawClient(listener->port()).connected);
 
   bool gave_up = false;
   listener->flush(loop.now() + 5ms, [&] { gave_up = true; });
@@ -230,6 +228,14 @@ TEST_F(ListenerTest, FlushWaitsForAResponseThatIsBeingWritten) {
   listener->flush(never, [&] { listener.reset(); });
   run_until([&] { return client.poll(); });
   EXPECT_EQ(client.received.size(), length_prefix_size + big);
+}
+
+TEST_F(ListenerTest, ClosesConnectionsPastItsLimit) {
+  start({.connections_max = 1});
+  RawClient first(listener->port());
+  RawClient second(listener->port());
+  run_until([&] { return second.poll(); });
+  EXPECT_FALSE(first.poll());
 }
 
 TEST_F(ListenerTest, ExplainsABusyPort) {
@@ -241,15 +247,15 @@ TEST_F(ListenerTest, ExplainsABusyPort) {
 
 TEST_F(ListenerTest, IsDialledByNameUntilItStops) {
   start();
-  const auto dial_it = [&] {
+  const auto dial_it = [&, port = listener->port()] {
     std::optional<LinkResult<std::unique_ptr<Channel>>> outcome;
-    const auto attempt = dial(loop, {"localhost", listener->port()}, mebibyte,
+    const auto attempt = dial(loop, {"localhost", port}, mebibyte,
                               [&](auto result) { outcome = std::move(result); });
     run_until([&] { return outcome.has_value(); });
     return std::move(outcome).value();
   };
   EXPECT_TRUE(dial_it());
-  listener->stop_accepting();
+  listener.reset();
   EXPECT_EQ(dial_it().error().fault, LinkFault::refused);
 }
 

@@ -1,6 +1,7 @@
 #include "net/resolver.h"
 
 #include <netdb.h>
+#include <unistd.h>
 
 #include <array>
 #include <mutex>
@@ -29,6 +30,16 @@ Resolution resolve_now(const std::string& host) {
   }
   if (addresses.empty()) return fail("the host name {} has no IP address", quote(host));
   return addresses;
+}
+
+std::string canonical_host_name() {
+  std::array<char, NI_MAXHOST> name{};
+  gethostname(name.data(), name.size() - 1);
+  const addrinfo wanted{.ai_flags = AI_CANONNAME};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(name.data(), nullptr, &wanted, &found) != 0) return name.data();
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+  return found->ai_canonname;
 }
 
 // How a lookup's thread reaches a loop that may be gone.

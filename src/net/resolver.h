@@ -16,6 +16,10 @@ using Resolution = Result<std::vector<std::string>>;
 // Blocks for as long as the system's resolver does.
 Resolution resolve_now(const std::string& host);
 
+// This machine's full name, as Java finds it: other machines may not resolve the short one. It
+// blocks.
+std::string canonical_host_name();
+
 // Looks names up off the loop's thread, and caches nothing: a peer may come back elsewhere.
 // A lookup cannot be interrupted, so each has a thread that nobody waits for at exit.
 class Resolver {
