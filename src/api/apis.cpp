@@ -53,6 +53,9 @@ constexpr std::array table{
     api<AllocateProducerIdsRequest, submit>(forwardable),
     api<ControllerRegistrationRequest, submit>(direct),
     api<AssignReplicasToDirsRequest, submit>(direct),
+    api<AddRaftVoterRequest, ask_quorum>(forwardable),
+    api<RemoveRaftVoterRequest, ask_quorum>(forwardable),
+    api<UpdateRaftVoterRequest, ask_quorum>(direct),
 };
 
 constexpr std::int16_t key_of(const Api& api) { return api.schema.id; }

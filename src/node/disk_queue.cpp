@@ -33,6 +33,13 @@ void DiskQueue::report(raft::Input input) {
   environment_.loop.post([this, input = std::move(input)]() mutable { report_(std::move(input)); });
 }
 
+void DiskQueue::run(Function<Result<>(Store&)> job) {
+  enqueue([job = std::move(job)](Store& store) mutable -> Result<Task> {
+    TRY(job(store));
+    return [] {};
+  });
+}
+
 void DiskQueue::enqueue(Errand errand) {
   errands_.push_back(std::move(errand));
   if (errands_.size() == 1) start_errand();

@@ -31,6 +31,9 @@ class DiskQueue {
     });
   }
 
+  // The same for a job whose Result has no value.
+  void run(Function<Result<>(Store&)> job);
+
  private:
   using Errand = Function<Result<Task>(Store&)>;
 

@@ -15,6 +15,7 @@ struct Environment {
   Loop& loop;             // Sockets and Raft. It never blocks.
   Executor& controller;   // Decisions and replay.
   Executor& disk_thread;  // The log and quorum-state.
+  Executor& background;   // Writing snapshots.
   storage::Disk& disk;
   Network& network;
   // The node cannot safely go on, and must not be run any further. Called on the loop.

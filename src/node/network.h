@@ -8,6 +8,7 @@
 #include "base/link_error.h"
 #include "protocol/cluster_messages.h"
 #include "protocol/quorum_messages.h"
+#include "protocol/session_messages.h"
 
 namespace keelson::node {
 
@@ -19,7 +20,8 @@ struct Calls {
 
 // What one controller asks of another.
 using PeerCalls = Calls<VoteRequest, BeginQuorumEpochRequest, EndQuorumEpochRequest, FetchRequest,
-                        FetchSnapshotRequest, ControllerRegistrationRequest>;
+                        FetchSnapshotRequest, AddRaftVoterRequest, RemoveRaftVoterRequest,
+                        UpdateRaftVoterRequest, ApiVersionsRequest, ControllerRegistrationRequest>;
 
 // With the node id after it, the client id on Raft's connections.
 inline constexpr std::string_view raft_client_prefix = "raft-client-";

@@ -15,8 +15,7 @@ Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeCo
   TRY(check_reachable(stored.voters.voters(), config));
 
   // Nothing on disk has changed up to here.
-  const storage::Log::Limits limits{static_cast<std::uint64_t>(config.metadata_log.segment_bytes),
-                                    config.metadata_log.segment_age};
+  const storage::Log::Limits limits = log_limits(config.metadata_log);
   Recovered recovered{std::move(stored), TRY(storage::Log::open(disk, found, limits)),
                       std::move(bootstrap)};
   return std::unique_ptr<Node>(new Node(std::move(environment), std::move(config),
@@ -34,9 +33,10 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
                Store(environment_.disk, storage::partition_directory(identity_.metadata_dir),
                      std::move(recovered.log)),
                [this] { on_quorum_change(); }),
-      machine_(environment_, config_, identity_.cluster_id, std::move(recovered.bootstrap),
-               Random(random()),
-               [this](StateMachine::Output output) { on_output(std::move(output)); }),
+      machine_(
+          environment_, config_, identity_.cluster_id, std::move(recovered.bootstrap),
+          Random(random()), [this](StateMachine::Output output) { on_output(std::move(output)); },
+          [this] { controller_watchdog_.note_progress(); }),
       feed_(environment_.controller, replica_, machine_),
       linger_alarm_(environment_.loop.make_alarm([this] {
         for (raft::input::Proposal& proposal : std::exchange(lingering_, {}))
@@ -47,6 +47,8 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
       registration_(environment_, config_, Uuid::random(random), replica_.quorum(),
                     applied_.timeline,
                     [this](OperationPtr operation) { submit(std::move(operation)); }),
+      snapshotter_(environment_, config_.metadata_log,
+                   storage::partition_directory(identity_.metadata_dir), replica_),
       disk_watchdog_(environment_.loop, environment_.disk_thread, config_.quorum.fetch_timeout,
                      resign_because("its disk has stalled")),
       controller_watchdog_(environment_.loop, environment_.controller, config_.quorum.fetch_timeout,
@@ -93,6 +95,7 @@ void Node::on_output(StateMachine::Output output) {
     applied_ = *std::move(output.applied);
     feed_.on_applied();
     registration_.check();
+    snapshotter_.on_applied(applied_);
   }
   for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));
 }

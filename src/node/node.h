@@ -11,6 +11,7 @@
 #include "node/periodic_work.h"
 #include "node/replica.h"
 #include "node/self_registration.h"
+#include "node/snapshotter.h"
 #include "node/state_machine.h"
 #include "node/watchdog.h"
 
@@ -82,6 +83,7 @@ class Node {
 
   PeriodicWork periodic_work_;
   SelfRegistration registration_;
+  Snapshotter snapshotter_;
   Watchdog disk_watchdog_;
   Watchdog controller_watchdog_;
   Task on_stopped_;

@@ -56,9 +56,11 @@ raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_
           .fetch_timeout = quorum.fetch_timeout,
           .election_timeout = quorum.election_timeout,
           .election_backoff_max = quorum.election_backoff_max,
+          .request_timeout = quorum.request_timeout,
           .retry_backoff = quorum.retry_backoff,
           .fetch_bytes_max = static_cast<std::size_t>(quorum.fetch_max_bytes),
           .snapshot_piece_bytes_max = static_cast<std::size_t>(quorum.fetch_snapshot_max_bytes),
+          .auto_join = quorum.auto_join,
           .fast_failover = quorum.fast_failover,
           .judge_silence = !quorum.fetch_timeout_is_set};
 }
@@ -76,6 +78,15 @@ raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::N
     if (batch.base_offset() >= snapshot.offset) voters.append(batch);
   }
   return {found.election, std::move(log), std::move(voters)};
+}
+
+storage::Log::Limits log_limits(const config::MetadataLogConfig& config) {
+  // Only whole segments can be deleted, so retention bounds the disk only if they are smaller.
+  std::int64_t bytes = config.segment_bytes;
+  if (config.retention_bytes) {
+    bytes = std::min(bytes, std::max<std::int64_t>(*config.retention_bytes / 4, 8 * mebibyte));
+  }
+  return {static_cast<std::uint64_t>(bytes), config.segment_age};
 }
 
 Result<> check_reachable(const raft::VoterSet& voters, const config::NodeConfig& config) {
@@ -100,9 +111,16 @@ Result<std::vector<MetadataRecord>> read_bootstrap_records(storage::Disk& disk,
                                                            const storage::Path& metadata_dir) {
   const storage::Path zero =
       storage::partition_directory(metadata_dir) / storage::snapshot_name(storage::zero_snapshot);
+  const storage::Path older = metadata_dir / "bootstrap.checkpoint";  // From before Kafka 4.4.
+  if (!TRY(disk.exists(zero.parent_path())) && !TRY(disk.exists(older))) {
+    return fail(
+        "{} is missing, and a node that forgot its log and its vote must not pass for the "
+        "same voter; restore it, or empty {} and format it again as a controller",
+        zero.parent_path().string(), metadata_dir.string());
+  }
   std::vector<MetadataRecord> records = TRY(read_records(disk, zero));
   if (!records.empty()) return records;
-  return read_records(disk, metadata_dir / "bootstrap.checkpoint");  // From before Kafka 4.4.
+  return read_records(disk, older);
 }
 
 }  // namespace keelson::node

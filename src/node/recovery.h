@@ -8,6 +8,7 @@
 #include "node/environment.h"
 #include "protocol/metadata_record.h"
 #include "raft/quorum.h"
+#include "storage/log.h"
 #include "storage/survey.h"
 
 namespace keelson::node {
@@ -15,6 +16,8 @@ namespace keelson::node {
 raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_id);
 
 raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config);
+
+storage::Log::Limits log_limits(const config::MetadataLogConfig& config);
 
 // Fails if the node could never find its quorum.
 [[nodiscard]] Result<> check_reachable(const raft::VoterSet& voters,

@@ -15,13 +15,14 @@ ApiError not_controller() {
 
 StateMachine::StateMachine(const Environment& environment, const config::NodeConfig& config,
                            std::string cluster_id, std::vector<MetadataRecord> bootstrap,
-                           Random random, Callback<Output> deliver_on_loop)
+                           Random random, Callback<Output> deliver_on_loop, Task on_progress)
     : environment_(environment),
       config_(config),
       cluster_id_(std::move(cluster_id)),
       bootstrap_(std::move(bootstrap)),
       random_(random),
-      deliver_(std::move(deliver_on_loop)) {}
+      deliver_(std::move(deliver_on_loop)),
+      on_progress_(std::move(on_progress)) {}
 
 void StateMachine::load(LogEnd id, storage::SnapshotReader snapshot) {
   if (halted_) return;
@@ -36,6 +37,7 @@ void StateMachine::load(LogEnd id, storage::SnapshotReader snapshot) {
 Result<> StateMachine::load_records(LogEnd id, storage::SnapshotReader& snapshot) {
   metadata::Image image;
   while (const auto batch = TRY(snapshot.next())) {
+    on_progress_();
     for (const MetadataRecord& record : TRY(decode_metadata_batch(*batch))) {
       TRY(metadata::replay(image, record, id.offset - 1));
     }
@@ -71,6 +73,7 @@ Result<> StateMachine::replay(const RecordBatch& batch) {
     }
   }
   applied_.end = {batch.epoch(), batch.end_offset()};
+  applied_.log_bytes += std::ssize(batch.bytes());
   applied_.timestamp = batch.header().max_timestamp;
   return {};
 }

@@ -20,6 +20,7 @@ struct Applied {
   LogEnd end;
   Timestamp timestamp;
   metadata::Timeline timeline;
+  std::int64_t log_bytes = 0;  // Replayed since the start, or since a snapshot was loaded.
 };
 
 // Replays what commits and, on the leader, decides what to write. It belongs to the controller's
@@ -39,7 +40,7 @@ class StateMachine {
 
   StateMachine(const Environment& environment, const config::NodeConfig& config,
                std::string cluster_id, std::vector<MetadataRecord> bootstrap, Random random,
-               Callback<Output> deliver_on_loop);
+               Callback<Output> deliver_on_loop, Task on_progress);
 
   void load(LogEnd id, storage::SnapshotReader snapshot);
   void replay(const std::vector<RecordBatch>& batches);
@@ -68,6 +69,7 @@ class StateMachine {
   std::vector<MetadataRecord> bootstrap_;
   Random random_;
   Callback<Output> deliver_;
+  Task on_progress_;
 
   Applied applied_;
   bool halted_ = false;

@@ -6,6 +6,7 @@
 #include "protocol/error_code.h"
 #include "raft/effects.h"
 #include "storage/log.h"
+#include "storage/retention.h"
 #include "storage/snapshot_file.h"
 
 namespace keelson::node {
@@ -36,6 +37,13 @@ class Store {
   [[nodiscard]] Result<Result<raft::SnapshotPiece, ErrorCode>> read(
       const raft::ReadSnapshot& wanted);
   [[nodiscard]] Result<storage::SnapshotReader> open_snapshot(LogEnd id);
+
+  [[nodiscard]] Result<LogEnd> oldest_to_keep(const storage::Retention& retention, Timestamp now) {
+    return storage::oldest_to_keep(disk_, directory_, log_, retention, now);
+  }
+  [[nodiscard]] Result<> remove_before(LogEnd base) {
+    return storage::remove_before(disk_, directory_, log_, base);
+  }
 
  private:
   storage::Disk& disk_;

@@ -23,6 +23,7 @@ void Watchdog::check() {
   if (checks_unanswered_ == 0) {
     watched_.post([this] { loop_.post([this] { checks_unanswered_ = 0; }); });
   }
+  if (progressed_.exchange(false)) checks_unanswered_ = 0;
   if (checks_unanswered_++ >= checks_per_limit) on_stall_();
 }
 

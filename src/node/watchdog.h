@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "base/executor.h"
@@ -13,6 +14,9 @@ class Watchdog {
   // `on_stall` runs on the loop, again and again, while a task has waited for `limit`.
   Watchdog(Loop& loop, Executor& watched, Duration limit, Task on_stall);
 
+  // For a task that is long but not stuck to call as it goes, on the watched thread.
+  void note_progress() { progressed_ = true; }
+
  private:
   void check();
 
@@ -23,6 +27,7 @@ class Watchdog {
   std::unique_ptr<Alarm> alarm_;
   // Counted in checks, not in time, so that a pause of the whole process is no stall.
   int checks_unanswered_ = 0;
+  std::atomic<bool> progressed_ = false;
 };
 
 }  // namespace keelson::node

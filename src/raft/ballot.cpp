@@ -4,9 +4,9 @@
 
 namespace keelson::raft {
 
-Ballot::Ballot(const VoterSet& voters, NodeId self) : majority_(voters.majority()) {
+Ballot::Ballot(const VoterSet& voters, const ReplicaKey& self) : majority_(voters.majority()) {
   for (const Voter& voter : voters) {
-    voters_[voter.key.id] = voter.key.id == self ? State::granted : State::unasked;
+    voters_[voter.key.id] = names(voter.key, self) ? State::granted : State::unasked;
   }
 }
 

@@ -11,7 +11,7 @@ namespace keelson::raft {
 // One round of votes or pre-votes. Each voter is asked once.
 class Ballot {
  public:
-  Ballot(const VoterSet& voters, NodeId self);
+  Ballot(const VoterSet& voters, const ReplicaKey& self);
 
   [[nodiscard]] bool unasked(NodeId voter) const;
   void asked(NodeId voter);

@@ -64,12 +64,18 @@ std::optional<NodeId> Quorum::absent_voter() const {
   return succession_.is_dragging_on() ? std::nullopt : succession_.lost_leader();
 }
 
-bool Quorum::should_stand(Instant when) { return is_voter() && !stopping_ && due(when); }
+// A removed voter stands until its removal commits: it may be the only one that has that record,
+// and then nobody else could win its vote (Ongaro's dissertation, 4.2.2).
+bool Quorum::should_stand(Instant when) {
+  const bool eligible =
+      is_voter() || (history_.last_change() > committed_ && history_.was_voter(settings_.self));
+  return eligible && !stopping_ && due(when);
+}
 
 void Quorum::stand() {
   std::optional<Follower> former;
   if (auto* follower = std::get_if<Follower>(&role_)) former = std::move(*follower);
-  role_ = Prospective{Ballot(voters(), settings_.self.id), now_ + succession_.election_timer(),
+  role_ = Prospective{Ballot(voters(), settings_.self), now_ + succession_.election_timer(),
                       std::move(former)};
 }
 
@@ -135,7 +141,7 @@ void Quorum::become_unattached(Epoch epoch) {
 
 void Quorum::become_candidate() {
   election_ = {.epoch = election_.epoch + 1, .voted_for = settings_.self};
-  role_ = Candidate{Ballot(voters(), settings_.self.id), now_ + succession_.election_timer()};
+  role_ = Candidate{Ballot(voters(), settings_.self), now_ + succession_.election_timer()};
 }
 
 void Quorum::serve(RequestId id, const Vote& vote) {

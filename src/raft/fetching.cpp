@@ -21,7 +21,7 @@ Fetch Quorum::next_fetch() const {
 
 // A fetch tells the leader that we hold everything before its position, so it waits for the disk.
 bool Quorum::may_fetch(Link link) {
-  return !stopping_ && disk_.settled() && due(links_.ready_at(link));
+  return !stopping_ && disk_.settled() && !promise_unwritten() && due(links_.ready_at(link));
 }
 
 void Quorum::fetch_from(Follower& follower) {
@@ -74,6 +74,7 @@ Result<> Quorum::take(const Fetch& asked, const Reply& reply, Follower& follower
     // Only here is our log known to be a prefix of the leader's.
     const Offset high_watermark = reply.high_watermark.value_or(committed_);
     committed_ = std::max(committed_, std::min(high_watermark, log_.end().offset));
+    follower.caught_up = reply.high_watermark && high_watermark <= log_.end().offset;
   }
   return {};
 }

@@ -34,6 +34,7 @@ bool Quorum::act(Follower& follower) {
     return true;
   }
   if (follower.watch.suspicion()) search_for_leader();
+  keep_membership_current(follower);
   return false;
 }
 

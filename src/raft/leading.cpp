@@ -24,9 +24,9 @@ void Quorum::become_leader(const std::vector<NodeId>& granting) {
   std::vector<ControlRecord> records{change};
 
   // Brokers never see the zero checkpoint, so they learn the first voters from the log.
-  if (history_.kraft_version() > 0) {
+  if (history_.kraft_version() > 0 && is_voter()) {
     VoterSet current = voters();
-    current.put({settings_.self, settings_.endpoints, supported_kraft_versions});
+    current.put(own_entry());
     if (history_.last_change() == Offset(0) || current != voters()) {
       records.emplace_back(KRaftVersionRecord{.kraft_version = history_.kraft_version()});
       records.emplace_back(current.to_record());
@@ -74,6 +74,7 @@ void Quorum::commit(const Leader& leader) {
 
 bool Quorum::act(Leader& leader) {
   commit(leader);
+  advance_change();
   last_leader_contact_ = now_;
 
   const Duration contact_timeout = settings_.fetch_timeout + (settings_.fetch_timeout / 2);
@@ -82,6 +83,8 @@ bool Quorum::act(Leader& leader) {
   if (stopping_ && (committed_ == log_.end().offset || due(stopping_->drain_until))) {
     cause = "it is shutting down";
     stopping_->wait_until = now_ + std::min<Duration>(settings_.election_timeout, 5s);
+  } else if (!is_voter() && high_watermark() >= history_.last_change()) {
+    cause = "it is no longer a voter";
   } else if (!alone && due(leader.replicas.majority_contact(voters(), now_) + contact_timeout)) {
     cause = "a majority of the voters has stopped fetching";
   } else {

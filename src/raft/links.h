@@ -12,6 +12,7 @@ class Links {
  public:
   struct Sent {
     Request request;
+    Epoch epoch;
     Instant at;
   };
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -56,7 +57,33 @@ struct FetchSnapshot {
 
 struct Describe {};
 
-using Request = std::variant<Vote, BeginEpoch, EndEpoch, Fetch, FetchSnapshot, Describe>;
+struct AddVoter {
+  ReplicaKey key;
+  Endpoints endpoints;
+  bool ack_when_committed = true;
+};
+
+struct RemoveVoter {
+  ReplicaKey key;
+};
+
+// A voter tells the leader its endpoints and the kraft.versions that it supports.
+struct UpdateVoter {
+  Epoch epoch;
+  Voter voter;
+};
+
+// From static voters to a voter set in the log.
+struct UpgradeKRaft {
+  std::int16_t version = 1;
+  bool validate_only = false;
+};
+
+// The leader asks a would-be voter which kraft.versions it supports.
+struct AskVersions {};
+
+using Request = std::variant<Vote, BeginEpoch, EndEpoch, Fetch, FetchSnapshot, Describe, AddVoter,
+                             RemoveVoter, UpdateVoter, UpgradeKRaft, AskVersions>;
 
 struct Granted {};
 
@@ -94,13 +121,14 @@ struct Description {
 // Every reply tells what its sender knows of the quorum.
 struct Reply {
   ErrorCode error = ErrorCode::none;
-  Epoch epoch{-1};  // Negative if the request was refused before it reached Raft.
+  std::string message;  // For the operator who asked for a change of voters.
+  Epoch epoch{-1};      // Negative if the request was refused before it reached Raft.
   std::optional<NodeId> leader;
   Endpoints leader_endpoints;
   std::optional<Offset> high_watermark;
   Offset log_start;
   std::variant<std::monostate, Granted, Fetched, Diverged, NeedsSnapshot, SnapshotPiece,
-               Description>
+               Description, SupportedVersions>
       body;
 };
 

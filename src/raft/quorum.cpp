@@ -7,8 +7,8 @@
 namespace keelson::raft {
 namespace {
 
-// No quorum holds this many elections unseen. A request that says so would use up the epochs.
-constexpr std::int32_t epoch_leap_max = 1'000'000;
+// No quorum holds this many elections. Above it a request cannot skip epochs, and so use them up.
+constexpr Epoch highest_leap(1 << 30);
 
 std::optional<Epoch> epoch_of(const Request& request) {
   return std::visit(
@@ -64,6 +64,7 @@ Effects Quorum::step(Input input, Instant now, Timestamp wall_time) {
 
 void Quorum::advance() {
   while (std::visit([&](auto& role) { return act(role); }, role_)) continue;
+  if (!std::holds_alternative<Leader>(role_)) advance_change();
   release_held_votes(false);
   check_stopped();
   release_held_fetches();
@@ -72,7 +73,7 @@ void Quorum::advance() {
 
 void Quorum::on(const input::Asked& asked) {
   if (const auto epoch = epoch_of(asked.request);
-      epoch > election_.epoch && *epoch - election_.epoch > epoch_leap_max) {
+      epoch > highest_leap && *epoch - 1 > election_.epoch) {
     answer(asked.id, {.error = ErrorCode::invalid_request});
     return;
   }
@@ -90,7 +91,7 @@ void Quorum::on(const input::Answered& answered) {
   if (outcome) learn(outcome->epoch, outcome->leader, outcome->leader_endpoints);
 
   // Whatever was asked in an earlier epoch has no bearing on this one.
-  if (epoch_of(sent.request) != election_.epoch) return;
+  if (sent.epoch != election_.epoch) return;
 
   bool good = outcome && outcome->error == ErrorCode::none && outcome->epoch == election_.epoch;
   const Overloaded settle{
@@ -103,7 +104,14 @@ void Quorum::on(const input::Answered& answered) {
         auto* resigned = std::get_if<Resigned>(&role_);
         if (resigned != nullptr) resigned->told[link.peer] = good;
       },
-      [&](const auto&) { good = on_fetch_outcome(link, sent, outcome); },
+      [&](const Fetch&) { good = on_fetch_outcome(link, sent, outcome); },
+      [&](const FetchSnapshot&) { good = on_fetch_outcome(link, sent, outcome); },
+      [&](AskVersions) { on_versions(link, outcome); },
+      [&](const UpdateVoter&) {
+        if (Follower* follower = following()) follower->introduced = good;
+      },
+      // Only the log says whether we have joined.
+      [](const auto&) {},
   };
   std::visit(settle, sent.request);
 
@@ -116,11 +124,16 @@ void Quorum::on(const input::Answered& answered) {
 }
 
 void Quorum::on(input::Introduced introduced) {
-  if (introduced.native && voters().find(introduced.peer) != nullptr) {
+  constexpr std::size_t remembered_max = 1024;
+  if (introduced.native && native_peers_.size() < remembered_max) {
     native_peers_.insert(introduced.peer);
   } else {
     native_peers_.erase(introduced.peer);
   }
+}
+
+void Quorum::on(input::Trimmed trimmed) {
+  if (trimmed.base.offset > log_.start()) log_.trim_to(trimmed.base);
 }
 
 void Quorum::on(input::ShutDown) {
@@ -175,9 +188,13 @@ bool Quorum::due(Instant when) {
 bool Quorum::call(Link link, const Endpoints& endpoints, Request request) {
   std::optional<Address> address = address_on(endpoints, settings_.listener);
   if (!address) return false;
-  links_.open(link, {request, now_});
+  links_.open(link, {request, election_.epoch, now_});
   out_.calls.push_back({link, *std::move(address), std::move(request)});
   return true;
+}
+
+bool Quorum::promise_unwritten() const {
+  return election_.epoch != persisted_.epoch || election_.voted_for != persisted_.voted_for;
 }
 
 // One write serves however many changes a step has made, but it precedes the step's other writes:
@@ -187,9 +204,7 @@ void Quorum::issue_election_state() {
   // Whom we follow is only a hint for a restart, so its write can wait until the failover is over.
   constexpr Duration hint_delay = 100ms;
   const Follower* follower = following();
-  const bool only_a_hint = follower != nullptr && election_.epoch == persisted_.epoch &&
-                           election_.voted_for == persisted_.voted_for;
-  if (only_a_hint && !due(follower->since + hint_delay)) return;
+  if (follower != nullptr && !promise_unwritten() && !due(follower->since + hint_delay)) return;
 
   persisted_ = election_;
   out_.writes.emplace_back(write::Election{election_, history_.kraft_version()});

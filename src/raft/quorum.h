@@ -67,6 +67,17 @@ class Quorum {
     bool stopped = false;
     bool operator==(const Outlook&) const = default;
   };
+  // A request that changes the voters, and is still to be answered.
+  struct VoterChange {
+    struct Joining {
+      AddVoter request;
+      std::optional<SupportedVersions> versions;
+    };
+    RequestId id;
+    Epoch epoch;
+    Instant deadline;
+    std::optional<Joining> joining;  // Until the new set is appended.
+  };
   struct Stopping {
     Instant drain_until;
     std::optional<Instant> wait_until;  // For a successor, once we have resigned.
@@ -80,7 +91,7 @@ class Quorum {
   void on(input::Introduced introduced);
   void on(input::Synced synced) { disk_.finish(synced.writes); }
   void on(input::SnapshotTaken taken) { log_.add_snapshot(taken.id); }
-  void on(input::Trimmed trimmed) { log_.trim_to(trimmed.base); }
+  void on(input::Trimmed trimmed);
   void on(input::ShutDown);
   void resume();
   void advance();
@@ -90,6 +101,7 @@ class Quorum {
   [[nodiscard]] Reply reply(ErrorCode error, std::optional<NodeId> to) const;
   void answer(RequestId id, Reply reply) { out_.answers.push_back({id, std::move(reply)}); }
   bool call(Link link, const Endpoints& endpoints, Request request);
+  [[nodiscard]] bool promise_unwritten() const;
   void issue_election_state();
   void issue(Write write);
   void append(const RecordBatch& batch);
@@ -161,6 +173,25 @@ class Quorum {
   [[nodiscard]] bool try_answer(RequestId id, const Fetch& fetch, bool may_hold);
   void release_held_fetches();
 
+  // membership.cpp
+  void serve(RequestId id, const AddVoter& add);
+  void serve(RequestId id, const RemoveVoter& remove);
+  void serve(RequestId id, const UpdateVoter& update);
+  void serve(RequestId id, const UpgradeKRaft& upgrade);
+  void serve(RequestId id, AskVersions) { answer(id, {.body = supported_kraft_versions}); }
+  void conclude(RequestId id, const ApiResult<>& outcome);
+  [[nodiscard]] ApiResult<> check_ready_for_change() const;
+  [[nodiscard]] ApiResult<> check_dynamic() const;
+  [[nodiscard]] ErrorCode check_update(const Voter& voter) const;
+  void append_voters(const VoterSet& voters);
+  void on_versions(Link link, const LinkResult<Reply>& outcome);
+  void admit(const Leader& leader, const VoterChange::Joining& joining);
+  void advance_change();
+  void finish_change(const ApiResult<>& outcome);
+  [[nodiscard]] Voter own_entry() const;
+  [[nodiscard]] std::optional<Request> membership_request(const Follower& follower) const;
+  void keep_membership_current(Follower& follower);
+
   Settings settings_;
   ElectionState election_;
   ElectionState persisted_;  // The last that we asked to have written.
@@ -180,6 +211,7 @@ class Quorum {
   std::vector<HeldVote> held_votes_;
   std::multimap<Instant, HeldFetch> held_fetches_;
   Outlook held_outlook_;
+  std::optional<VoterChange> change_;
   std::optional<Stopping> stopping_;
 
   // The step that is under way.

@@ -9,6 +9,8 @@ namespace keelson::raft {
 namespace {
 
 constexpr Duration forgotten_after = 5min;
+constexpr Uuid lowest_directory{std::numeric_limits<std::int64_t>::min(),
+                                std::numeric_limits<std::int64_t>::min()};
 
 // The highest value that a majority of the voters has reached.
 template <class Measure>
@@ -30,6 +32,7 @@ void ReplicaProgress::fetched(const ReplicaKey& replica, std::optional<Offset> e
     next_purge_ = now + forgotten_after;
   }
 
+  if (!replicas_.contains(replica)) make_room_for(replica.id);
   Progress& progress = replicas_[replica];
   if (end >= leader_end) {
     progress.last_caught_up = now;
@@ -41,12 +44,24 @@ void ReplicaProgress::fetched(const ReplicaKey& replica, std::optional<Offset> e
   progress.leader_end_then = leader_end;
 }
 
+// Forgetting a replica is always safe: it counts for nothing until its next fetch.
+void ReplicaProgress::make_room_for(NodeId id) {
+  constexpr std::ptrdiff_t directories_max = 4;
+  constexpr std::size_t replicas_max = 50'000;
+  const auto first = replicas_.lower_bound({id, lowest_directory});
+  const auto last =
+      std::find_if(first, replicas_.end(), [&](auto& entry) { return entry.first.id != id; });
+  if (std::distance(first, last) >= directories_max) {
+    replicas_.erase(std::ranges::min_element(first, last, {},
+                                             [](auto& entry) { return entry.second.last_fetch; }));
+  }
+  if (replicas_.size() >= replicas_max) replicas_.erase(std::prev(replicas_.end()));
+}
+
 const ReplicaProgress::Progress* ReplicaProgress::of(const ReplicaKey& voter) const {
-  constexpr Uuid lowest{std::numeric_limits<std::int64_t>::min(),
-                        std::numeric_limits<std::int64_t>::min()};
   // A static voter may have fetched under several directory ids. The latest speaks for it.
   const Progress* latest = nullptr;
-  for (auto entry = replicas_.lower_bound({voter.id, lowest});
+  for (auto entry = replicas_.lower_bound({voter.id, lowest_directory});
        entry != replicas_.end() && entry->first.id == voter.id; ++entry) {
     const bool newer = latest == nullptr || entry->second.last_fetch > latest->last_fetch;
     if (names(voter, entry->first) && newer) latest = &entry->second;

@@ -38,6 +38,7 @@ class ReplicaProgress {
   [[nodiscard]] std::vector<ReplicaKey> successors(const VoterSet& voters) const;
 
  private:
+  void make_room_for(NodeId id);
   [[nodiscard]] Offset end_of(const ReplicaKey& voter) const;
 
   NodeId self_;

@@ -31,6 +31,10 @@ struct Follower {
   LeaderWatch watch;
   Instant stand_at = never;
   std::optional<Download> download;
+
+  bool caught_up = false;   // It has all that the leader last called committed.
+  bool introduced = false;  // The leader has taken its UpdateVoter.
+  Instant next_membership_check;
 };
 
 // Asks whether it could win, without disturbing anybody's epoch (KIP-996).
@@ -51,6 +55,7 @@ struct Leader {
   Offset tenure_from;
   ReplicaProgress replicas;
   std::map<NodeId, Instant> announced;  // When each voter last took our BeginQuorumEpoch.
+  VoterSet introduced;                  // What static voters have said of themselves.
 };
 
 // Led this epoch, and never will again: it may have lost records that others have fetched.

@@ -116,6 +116,8 @@ void Quorum::serve(RequestId id, Describe) {
     description.observers.push_back(describe(key, &progress));
   }
 
+  if (!is_voter()) description.observers.push_back(describe(settings_.self, &own));
+
   Reply described = reply(ErrorCode::none, {});
   described.high_watermark = high_watermark();
   described.body = std::move(description);

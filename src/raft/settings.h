@@ -20,10 +20,13 @@ struct Settings {
   Duration fetch_timeout = 2s;
   Duration election_timeout = 1s;
   Duration election_backoff_max = 1s;
+  Duration request_timeout = 2s;
   Duration retry_backoff = 20ms;
   std::size_t fetch_bytes_max = mebibyte;
   std::size_t snapshot_piece_bytes_max = mebibyte;
 
+  // Become a voter unasked, once caught up.
+  bool auto_join = false;
   // Act on evidence that the leader is gone, without waiting for the timeouts above.
   bool fast_failover = true;
   // Count a short silence as such evidence.

@@ -36,6 +36,12 @@ const VoterSet& VoterHistory::voters() const {
   return logged ? *logged : static_voters_;
 }
 
+bool VoterHistory::was_voter(const ReplicaKey& replica) const {
+  const auto changed = std::ranges::lower_bound(entries_, last_change(), {}, &Entry::from);
+  if (changed == entries_.begin()) return false;
+  return std::prev(changed)->voters.value_or(static_voters_).contains(replica);
+}
+
 std::vector<ControlRecord> VoterHistory::records_at(Offset end) const {
   const Entry& entry = *std::prev(std::ranges::upper_bound(entries_, end, {}, &Entry::from));
   std::vector<ControlRecord> records;

@@ -24,6 +24,8 @@ class VoterHistory {
   void truncate(Offset end);
 
   [[nodiscard]] const VoterSet& voters() const;
+  // Whether `replica` was a voter before the last change.
+  [[nodiscard]] bool was_voter(const ReplicaKey& replica) const;
   [[nodiscard]] std::int16_t kraft_version() const { return entries_.back().kraft_version; }
   // One past the batch that last changed either. Zero if only the format tool has set them.
   [[nodiscard]] Offset last_change() const { return entries_.back().from; }

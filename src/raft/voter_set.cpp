@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 namespace keelson::raft {
@@ -58,12 +59,29 @@ bool VoterSet::contains(const ReplicaKey& replica) const {
 }
 
 void VoterSet::put(Voter voter) {
+  Endpoints& endpoints = voter.endpoints;
+  for (Listener& endpoint : endpoints) absl::AsciiStrToUpper(&endpoint.name);
+  std::ranges::stable_sort(endpoints, {}, &Listener::name);
+  const auto repeats = std::ranges::unique(endpoints, {}, &Listener::name);
+  endpoints.erase(repeats.begin(), repeats.end());
+
   const auto place = std::ranges::lower_bound(voters_, voter.key.id, {}, id_of);
   if (place != voters_.end() && place->key.id == voter.key.id) {
     *place = std::move(voter);
   } else {
     voters_.insert(place, std::move(voter));
   }
+}
+
+void VoterSet::remove(NodeId id) {
+  std::erase_if(voters_, [&](const Voter& voter) { return voter.key.id == id; });
+}
+
+std::string to_string(const VoterSet& voters) {
+  std::vector<std::string> keys;
+  for (const Voter& voter : voters)
+    keys.push_back(fmt::format("{}:{}", voter.key.id, voter.key.directory));
+  return fmt::format("{}", fmt::join(keys, ", "));
 }
 
 }  // namespace keelson::raft

@@ -45,13 +45,18 @@ class VoterSet {
   [[nodiscard]] auto begin() const { return voters_.begin(); }
   [[nodiscard]] auto end() const { return voters_.end(); }
 
-  // Takes the place of any voter with the same id.
+  // Takes the place of any voter with the same id. Its endpoints are put in a canonical form, since
+  // Java does not keep their order.
   void put(Voter voter);
+  void remove(NodeId id);
 
   bool operator==(const VoterSet&) const = default;
 
  private:
   std::vector<Voter> voters_;
 };
+
+// As `id:directory, ...`.
+std::string to_string(const VoterSet& voters);
 
 }  // namespace keelson::raft

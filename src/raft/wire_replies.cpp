@@ -13,18 +13,20 @@ typename Response::Partition* start(const Reply& reply, std::string_view listene
     response.error_code = reply.error;
     return nullptr;
   }
+  std::optional<NodeId> leader = reply.leader;
   if constexpr (requires { response.node_endpoints; }) {
-    if (const auto address = address_on(reply.leader_endpoints, listener);
-        address && reply.leader) {
-      response.node_endpoints.push_back({*reply.leader, address->host, address->port});
+    if (const auto address = address_on(reply.leader_endpoints, listener); address && leader) {
+      response.node_endpoints.push_back({*leader, address->host, address->port});
+    } else {
+      leader.reset();  // Java halts on a leader that it cannot reach.
     }
   }
 
   typename Response::Partition partition{.error_code = reply.error};
   if constexpr (requires { partition.current_leader; }) {
-    partition.current_leader = {or_minus_one(reply.leader), reply.epoch};
+    partition.current_leader = {or_minus_one(leader), reply.epoch};
   } else {
-    partition.leader_id = or_minus_one(reply.leader);
+    partition.leader_id = or_minus_one(leader);
     partition.leader_epoch = reply.epoch;
   }
   if constexpr (requires { response.responses; }) {

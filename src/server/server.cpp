@@ -1,16 +1,17 @@
 #include "server/server.h"
 
-#include <unistd.h>
+#include <sys/resource.h>
 
-#include <array>
-#include <climits>
+#include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "api/dispatch.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "net/listener.h"
+#include "net/resolver.h"
 #include "node/node.h"
 #include "server/peer_network.h"
 #include "server/worker.h"
@@ -19,10 +20,20 @@
 namespace keelson::server {
 namespace {
 
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
+// Raises the limit on descriptors, as a JVM does, and gives the share that clients may take. The
+// rest is for our files and peers: a node that cannot write its vote has to stop.
+std::size_t descriptors_for_clients() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_max - std::min<rlim_t>(limit.rlim_max * 3 / 4, 512);
+}
+
+// Without waiting for the threads, one of which may be stuck. To the files this is a crash.
+[[noreturn]] void leave(std::string_view why) {
+  log::error("Stopping: {}", why);
+  std::_Exit(EXIT_FAILURE);
 }
 
 class Server {
@@ -37,16 +48,20 @@ class Server {
   ~Server() {
     controller_thread_.stop();
     disk_thread_.stop();
+    background_thread_.stop();
   }
 
   Result<> start() {
     directories_ = TRY(storage::open_data_directories(storage::system_disk(), config_));
     for (const SecuredListener& listener : config_.controller_listeners) TRY(listen(listener));
 
-    const node::Environment environment{
-        loop_,        controller_thread_,
-        disk_thread_, storage::system_disk(),
-        network_,     [this](Error error) { halt(std::move(error)); }};
+    const node::Environment environment{loop_,
+                                        controller_thread_,
+                                        disk_thread_,
+                                        background_thread_,
+                                        storage::system_disk(),
+                                        network_,
+                                        [](const Error& error) { leave(error.message); }};
     const node::Identity identity{directories_.cluster_id, directories_.directory_id,
                                   directories_.metadata_dir};
     node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
@@ -59,21 +74,20 @@ class Server {
     return {};
   }
 
-  Result<> run() {
-    loop_.run();
-    return outcome_;
-  }
+  void run() { loop_.run(); }
 
  private:
   Result<> listen(const SecuredListener& configured) {
-    const net::ListenerLimits limits{static_cast<std::size_t>(config_.network.request_bytes_max),
-                                     config_.network.connections_max_idle};
+    const net::ListenerLimits limits{
+        static_cast<std::size_t>(config_.network.request_bytes_max),
+        config_.network.connections_max_idle,
+        descriptors_for_clients() / config_.controller_listeners.size()};
     listeners_.push_back(TRY(net::listen(
         loop_, {configured.host, configured.port}, limits,
         [this, name = configured.name](const Address& peer) { return serve({name, peer}); })));
     for (SecuredListener& advertised : config_.advertised_controller_listeners) {
       if (advertised.name != configured.name) continue;
-      if (advertised.host.empty()) advertised.host = host_name();
+      if (advertised.host.empty()) advertised.host = net::canonical_host_name();
       if (advertised.port == 0) advertised.port = listeners_.back()->port();
     }
     return {};
@@ -92,8 +106,7 @@ class Server {
   void shut_down() {
     if (deadline_) return;
     log::info("Shutting down");
-    // Whatever is stuck, nothing acknowledged is lost by leaving.
-    deadline_ = loop_.make_alarm([this] { loop_.stop(); });
+    deadline_ = loop_.make_alarm([] { leave("the disk or the controller's thread is stuck"); });
     deadline_->set(loop_.now() + 6s);
     node_->shut_down([this] { flush_and_stop(0); });
   }
@@ -104,21 +117,16 @@ class Server {
                                 [this, listener] { flush_and_stop(listener + 1); });
   }
 
-  void halt(Error error) {
-    if (outcome_) outcome_ = tl::unexpected(std::move(error));
-    loop_.stop();
-  }
-
   config::NodeConfig config_;
   storage::DataDirectories directories_;
   net::EventLoop loop_;
   Worker controller_thread_{"controller"};
   Worker disk_thread_{"disk"};
+  Worker background_thread_{"snapshots"};
   PeerNetwork network_;
   std::vector<std::unique_ptr<net::Listener>> listeners_;
   std::unique_ptr<node::Node> node_;
   std::unique_ptr<Alarm> deadline_;
-  Result<> outcome_;
 };
 
 }  // namespace
@@ -127,7 +135,8 @@ Result<> run(const config::NodeConfig& config) {
   TRY(config::check_can_start(config));
   Server server(config);
   TRY(server.start());
-  return server.run();
+  server.run();
+  return {};
 }
 
 }  // namespace keelson::server

@@ -5,8 +5,8 @@
 
 namespace keelson::server {
 
-// Runs a controller on this thread and two more, until SIGTERM, SIGINT or an error that it cannot
-// safely outlive.
+// Runs a controller on this thread and three more, until SIGTERM or SIGINT. Fails if it cannot
+// start. On a later error that it cannot safely outlive, it ends the process.
 [[nodiscard]] Result<> run(const config::NodeConfig& config);
 
 }  // namespace keelson::server

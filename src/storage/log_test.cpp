@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "storage/file_names.h"
 #include "storage/quorum_state.h"
+#include "storage/retention.h"
 #include "storage/testing/memory_disk.h"
 
 namespace keelson::storage {
@@ -72,16 +73,45 @@ TEST_F(LogTest, TrimsATailCutAtAnyByte) {
   }
 }
 
-TEST_F(LogTest, TrimsZerosAndNoiseAfterTheLastBatch) {
+TEST_F(LogTest, TrimsZerosAndScrapsButNotWhatMayHaveBeenBatches) {
   filled(3);
   const Bytes whole = read_file(disk, first_segment).value();
-  Random random(1);
-  for (const int noise : {1, 256}) {
+  const auto open_with_tail = [&](std::size_t size, std::uint8_t fill) {
     Bytes longer = whole;
-    for (int i = 0; i < 5000; ++i) longer.push_back(static_cast<std::uint8_t>(random.below(noise)));
+    longer.resize(whole.size() + size, fill);
     disk.overwrite(first_segment, longer);
-    EXPECT_EQ(open().value().end(), Offset(6));
-  }
+    return open();
+  };
+  EXPECT_EQ(open_with_tail(5000, 0).value().end(), Offset(6));
+  EXPECT_EQ(open_with_tail(BatchHeader::size - 1, 0xa5).value().end(), Offset(6));
+  EXPECT_FALSE(open_with_tail(4096, 0xa5));
+}
+
+TEST_F(LogTest, AVoteWithoutALogIsDamage) {
+  filled(3);
+  ASSERT_TRUE(write_quorum_state(disk, directory, {Epoch(1)}, 0));
+  ASSERT_TRUE(disk.remove(first_segment));
+  EXPECT_FALSE(open());
+}
+
+TEST_F(LogTest, RetentionNeverDeletesWhatNoSnapshotCovers) {
+  Log log = filled(30, 1000);
+  const auto keep = [&](Retention limits) {
+    return oldest_to_keep(disk, directory, log, limits, Timestamp(1h)).value().offset.value;
+  };
+  EXPECT_EQ(keep({.bytes = 0}), 0);
+  for (const int offset : {10, 30, 50}) write_snapshot({Epoch(1), Offset(offset)});
+  EXPECT_EQ(keep({}), 10);
+  EXPECT_EQ(keep({.bytes = 3500}), 30);
+  EXPECT_EQ(keep({.bytes = 0}), 50);
+  EXPECT_EQ(keep({.age = 2h}), 10);
+  EXPECT_EQ(keep({.age = 30min}), 50);
+
+  ASSERT_TRUE(remove_before(disk, directory, log, {Epoch(1), Offset(50)}));
+  const Survey left = survey(disk, directory).value();
+  EXPECT_EQ(left.snapshots.size(), 1);
+  EXPECT_EQ(left.start, Offset(48));
+  EXPECT_EQ(left.end, Offset(60));
 }
 
 TEST_F(LogTest, AnyFlippedBitStopsTheNodeAndChangesNothing) {

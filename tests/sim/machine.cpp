@@ -31,18 +31,20 @@ struct Machine::Process {
         loop(world.scheduler, world.story, name, setup.task_time_max),
         controller(world.scheduler, world.story, name, setup.task_time_max),
         disk(world.scheduler, world.story, name, setup.disk_time_max),
+        background(world.scheduler, world.story, name, 10 * setup.disk_time_max),
         peers({world.network, loop, id, fmt::format("{}{}", node::raft_client_prefix, id),
                std::string(setup.claims_jvm ? "apache-kafka-java" : software_name)},
               world.story) {}
 
   void stall_until(Instant when) {
-    for (Thread* thread : {&loop, &controller, &disk}) thread->stall_until(when);
+    for (Thread* thread : {&loop, &controller, &disk, &background}) thread->stall_until(when);
   }
 
   std::string name;
   Thread loop;
   Thread controller;
   Thread disk;
+  Thread background;
   PeerNetwork peers;
   std::unique_ptr<node::Node> node;
 };
@@ -63,10 +65,10 @@ void Machine::start() {
   ++life_;
   process_ = std::make_unique<Process>(world_, setup_, id_);
   world_.story.set_speaker(process_->name);
-  auto opened = node::Node::open({process_->loop, process_->controller, process_->disk, disk_,
-                                  process_->peers, [this](const Error& error) { on_halt(error); }},
-                                 setup_.config_of(id_), Setup::identity_of(id_),
-                                 Random(world_.scheduler.random()()));
+  auto opened = node::Node::open(
+      {process_->loop, process_->controller, process_->disk, process_->background, disk_,
+       process_->peers, [this](const Error& error) { on_halt(error); }},
+      setup_.config_of(id_), Setup::identity_of(id_), Random(world_.scheduler.random()()));
   if (!opened) return on_halt(opened.error());
   process_->node = *std::move(opened);
   world_.network.listen(id_, std::bind_front(&Machine::serve, this));

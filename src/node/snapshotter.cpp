@@ -1,0 +1,87 @@
+#include "node/snapshotter.h"
+
+#include "base/log.h"
+#include "metadata/write_image.h"
+
+namespace keelson::node {
+namespace {
+
+constexpr Duration cleaning_period = 60s;
+
+Result<std::uint64_t> write_snapshot(storage::Disk& disk, const storage::Path& directory, LogEnd id,
+                                     const storage::SnapshotHeader& header,
+                                     const metadata::Image& image, Timestamp now) {
+  auto writer = TRY(storage::SnapshotWriter::create(disk, directory, id, header, now));
+  const MetadataVersion in_force = image.metadata_version().value();
+  metadata::write_image(image, [&](const MetadataRecord& record) { writer.add(record, in_force); });
+  return writer.finish();
+}
+
+}  // namespace
+
+Snapshotter::Snapshotter(const Environment& environment, const config::MetadataLogConfig& config,
+                         storage::Path directory, Replica& replica)
+    : environment_(environment),
+      config_(config),
+      directory_(std::move(directory)),
+      replica_(replica),
+      cleaning_(environment.loop.make_alarm([this] { clean(); })),
+      last_taken_(environment.loop.now()) {
+  cleaning_->set(last_taken_ + cleaning_period);
+}
+
+void Snapshotter::on_applied(const Applied& applied) {
+  if (applied.end <= replica_.quorum().log().newest_snapshot()) {
+    bytes_at_last_ = applied.log_bytes;
+  } else if (is_due(applied)) {
+    // Before the new one and not after, so that whoever is fetching the present one can finish.
+    clean();
+    take(applied);
+  }
+}
+
+bool Snapshotter::is_due(const Applied& applied) const {
+  if (writing_ || applied.timeline.in_transaction() ||
+      !applied.timeline.stable().metadata_version()) {
+    return false;
+  }
+  const Duration interval = config_.snapshot_interval;
+  return applied.log_bytes - bytes_at_last_ >= config_.bytes_between_snapshots ||
+         (interval > 0ms && environment_.loop.now() - last_taken_ >= interval);
+}
+
+void Snapshotter::take(const Applied& applied) {
+  writing_ = true;
+  bytes_at_last_ = applied.log_bytes;
+  last_taken_ = environment_.loop.now();
+  const LogEnd id = applied.end;
+  const storage::SnapshotHeader header{applied.timestamp,
+                                       replica_.quorum().history().records_at(id.offset)};
+
+  environment_.background.post(
+      [this, id, header, image = applied.timeline.stable(), now = environment_.loop.wall_time()] {
+        const auto size = write_snapshot(environment_.disk, directory_, id, header, image, now);
+        if (!size) return environment_.post_halt(size.error());
+        log::info("Wrote a snapshot of {} bytes at offset {}", *size, id.offset);
+        environment_.loop.post([this, id] {
+          writing_ = false;
+          replica_.step(raft::input::SnapshotTaken{id});
+        });
+      });
+}
+
+void Snapshotter::clean() {
+  cleaning_->set(environment_.loop.now() + cleaning_period);
+  const storage::Retention retention{config_.retention_bytes, config_.retention_age};
+  replica_.disk().run(
+      [retention, now = environment_.loop.wall_time()](Store& store) {
+        return store.oldest_to_keep(retention, now);
+      },
+      [this](LogEnd base) {
+        // Raft stops offering that part of the log before it goes.
+        replica_.step(raft::input::Trimmed{base});
+        replica_.disk().run([base](Store& store) { return store.remove_before(base); });
+      });
+}
+
+}  // namespace keelson::node

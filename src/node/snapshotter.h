@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "config/node_config.h"
+#include "node/replica.h"
+#include "node/state_machine.h"
+
+namespace keelson::node {
+
+// Takes snapshots when they are due, and deletes what retention no longer calls for. It belongs to
+// the loop; the writing happens in the background, from a copy of the image.
+class Snapshotter {
+ public:
+  Snapshotter(const Environment& environment, const config::MetadataLogConfig& config,
+              storage::Path directory, Replica& replica);
+
+  void on_applied(const Applied& applied);
+
+ private:
+  [[nodiscard]] bool is_due(const Applied& applied) const;
+  void take(const Applied& applied);
+  void clean();
+
+  const Environment& environment_;
+  const config::MetadataLogConfig& config_;
+  storage::Path directory_;
+  Replica& replica_;
+  std::unique_ptr<Alarm> cleaning_;
+
+  std::int64_t bytes_at_last_ = 0;
+  Instant last_taken_;
+  bool writing_ = false;
+};
+
+}  // namespace keelson::node
