@@ -38,12 +38,15 @@ constexpr std::array table{
     api<CreatePartitionsRequest, submit>(forwardable),
     api<ElectLeadersRequest, submit>(forwardable),
     api<IncrementalAlterConfigsRequest, submit>(forwardable),
+    api<AlterPartitionReassignmentsRequest, submit>(forwardable),
+    api<ListPartitionReassignmentsRequest, list_reassignments>(forwardable),
     api<AlterClientQuotasRequest, submit>(forwardable),
     api<VoteRequest, ask_quorum>(direct),
     api<BeginQuorumEpochRequest, ask_quorum>(direct),
     api<EndQuorumEpochRequest, ask_quorum>(direct),
     api<DescribeQuorumRequest, ask_quorum>(forwardable),
     api<AlterPartitionRequest, submit>(direct),
+    api<UpdateFeaturesRequest, submit>(forwardable),
     api<EnvelopeRequest, open_envelope>(direct),
     api<FetchSnapshotRequest, ask_quorum>(direct),
     api<DescribeClusterRequest, describe_cluster>(direct),
@@ -56,6 +59,7 @@ constexpr std::array table{
     api<AddRaftVoterRequest, ask_quorum>(forwardable),
     api<RemoveRaftVoterRequest, ask_quorum>(forwardable),
     api<UpdateRaftVoterRequest, ask_quorum>(direct),
+    api<UnregisterControllerRequest, submit>(forwardable),
 };
 
 constexpr std::int16_t key_of(const Api& api) { return api.schema.id; }

@@ -14,7 +14,9 @@
 #include "controller/elections.h"
 #include "controller/heartbeat.h"
 #include "controller/producer_ids.h"
+#include "controller/reassignments.h"
 #include "controller/registration.h"
+#include "controller/update_features.h"
 #include "node/node.h"
 #include "raft/wire.h"
 
@@ -64,6 +66,15 @@ inline void describe_configs(Exchange exchange, DescribeConfigsRequest request) 
       [exchange = std::move(exchange)](const auto& response) mutable {
         exchange.respond(response);
       });
+}
+
+inline void list_reassignments(Exchange exchange, ListPartitionReassignmentsRequest request) {
+  node::Node& node = exchange.node;
+  node.read([request = std::move(request)](
+                const metadata::Image& image) { return controller::describe(image, request); },
+            [exchange = std::move(exchange)](const auto& response) mutable {
+              exchange.respond(response);
+            });
 }
 
 }  // namespace keelson::api

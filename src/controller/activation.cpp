@@ -3,7 +3,7 @@
 #include <string>
 
 #include "controller/broker_sessions.h"
-#include "controller/effective_config.h"
+#include "controller/update_features.h"
 #include "protocol/features.h"
 
 namespace keelson::controller {
@@ -25,12 +25,7 @@ void append_bootstrap(const Context& context, std::span<const MetadataRecord> bo
   if (has_transactions) records.emplace_back(BeginTransactionRecord{"Bootstrap records"});
   records.insert(records.end(), bootstrap.begin(), bootstrap.end());
   if (level_in(bootstrap, feature::eligible_leader_replicas) > 0) {
-    // The ELR is only sound if brokers and controllers agree on the minimum ISR. With an empty
-    // image, any topic's minimum is this node's own setting.
-    records.emplace_back(ConfigRecord{
-        .resource_type = static_cast<std::int8_t>(metadata::ConfigResourceType::broker),
-        .name = "min.insync.replicas",
-        .value = std::to_string(min_insync_replicas(context, ""))});
+    records.emplace_back(cluster_min_isr_record(context.config));
   }
   if (has_transactions) records.emplace_back(EndTransactionRecord{});
 }

@@ -16,14 +16,6 @@ bool contains_all(const NodeIds& brokers, const NodeIds& wanted) {
   return std::ranges::all_of(wanted, [&](NodeId broker) { return contains(brokers, broker); });
 }
 
-NodeIds without(const NodeIds& brokers, const NodeIds& unwanted) {
-  NodeIds rest;
-  for (const NodeId broker : brokers) {
-    if (!contains(unwanted, broker)) rest.push_back(broker);
-  }
-  return rest;
-}
-
 void complete_reassignment_if_ready(Partition& partition) {
   if (!partition.is_reassigning()) return;
   NodeIds replicas = without(partition.replicas, partition.removing_replicas);
@@ -88,6 +80,14 @@ PartitionChangeRecord difference(const metadata::Image& image, const Partition& 
 }
 
 }  // namespace
+
+NodeIds without(const NodeIds& brokers, const NodeIds& unwanted) {
+  NodeIds rest;
+  for (const NodeId broker : brokers) {
+    if (!contains(unwanted, broker)) rest.push_back(broker);
+  }
+  return rest;
+}
 
 std::optional<PartitionChangeRecord> PartitionChanger::change(std::int32_t index,
                                                               const Partition& current,

@@ -9,6 +9,7 @@ namespace keelson::controller {
 
 enum class Election {
   as_configured,  // Unclean if the topic allows it and there is no other way.
+  clean,          // Never unclean, whatever the topic's setting.
   preferred,      // The first replica takes over if it can. The topic's setting is ignored.
   unclean,        // Unclean if there is no other way, whatever the topic's setting.
 };
@@ -20,6 +21,9 @@ struct Occasion {
   std::optional<NodeId> leaving;   // Drops out of the ISR, and may not lead.
   bool left_uncleanly = false;     // The leaving broker may have lost data, so it is not eligible.
 };
+
+// Keeps the order of `brokers`.
+NodeIds without(const NodeIds& brokers, const NodeIds& unwanted);
 
 // The one place that writes PartitionChangeRecords. Whatever else a change is for, it completes a
 // reassignment that is ready, keeps the ELR, and elects a leader if one is needed.

@@ -7,6 +7,7 @@
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
 #include "controller/fencing.h"
+#include "controller/update_features.h"
 #include "protocol/features.h"
 #include "protocol/writer.h"
 
@@ -89,10 +90,7 @@ ApiResult<> check_addresses(const BrokerRegistrationRequest& request) {
 }
 
 ApiResult<> check_features(const Context& context, const std::vector<FeatureRange>& listed) {
-  const auto finalized = [&](std::string_view name) {
-    return name == feature::kraft_version ? context.kraft_version
-                                          : context.image.features.level(name);
-  };
+  const auto finalized = [&](std::string_view name) { return finalized_level(context, name); };
   for (const auto& [name, min, max] : listed) {
     if (!VersionRange{min, max}.contains(finalized(name))) {
       return fail(ErrorCode::unsupported_version,
@@ -128,6 +126,24 @@ ApiResult<> check(const Context& context, const ControllerRegistrationRequest& r
                 to_string(MetadataVersion::controller_registration));
   }
   return check_recordable(request.controller_id, request);
+}
+
+ApiResult<> check(const Context& context, const UnregisterControllerRequest& request) {
+  if (request.controller_id == context.config.node_id) {
+    return fail(ErrorCode::invalid_request,
+                "controller {} is the active one; stop it before unregistering it",
+                request.controller_id);
+  }
+  if (!context.image.supports(MetadataVersion::controller_unregistration)) {
+    return fail(ErrorCode::unsupported_version,
+                "controllers can be unregistered only from metadata.version {} on",
+                to_string(MetadataVersion::controller_unregistration));
+  }
+  if (!context.image.controllers.contains(request.controller_id)) {
+    return fail(ErrorCode::controller_id_not_registered, "controller {} is not registered",
+                request.controller_id);
+  }
+  return {};
 }
 
 // The partition changes that clean up after the broker's previous process.
@@ -213,6 +229,20 @@ Decision<ControllerRegistrationResponse> decide(const Context& context,
 
 ControllerRegistrationResponse refuse(const ControllerRegistrationRequest& /*request*/,
                                       const ApiError& error) {
+  return {.error_code = error.code, .error_message = error.message};
+}
+
+Decision<UnregisterControllerResponse> decide(const Context& context,
+                                              const UnregisterControllerRequest& request) {
+  if (const ApiResult<> checked = check(context, request); !checked) {
+    return {.response = refuse(request, checked.error())};
+  }
+  log::info("Unregistering controller {}", request.controller_id);
+  return {.records = {UnregisterControllerRecord{request.controller_id}}};
+}
+
+UnregisterControllerResponse refuse(const UnregisterControllerRequest& /*request*/,
+                                    const ApiError& error) {
   return {.error_code = error.code, .error_message = error.message};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Brokers and controllers joining the cluster, and brokers being struck from it.
+// Brokers and controllers joining the cluster, and being struck from it.
 
 #include "controller/decision.h"
 #include "protocol/cluster_messages.h"
@@ -19,5 +19,11 @@ Decision<ControllerRegistrationResponse> decide(const Context& context,
                                                 const ControllerRegistrationRequest& request);
 ControllerRegistrationResponse refuse(const ControllerRegistrationRequest& request,
                                       const ApiError& error);
+
+// The voter set is left alone, and a controller that is still running registers again.
+Decision<UnregisterControllerResponse> decide(const Context& context,
+                                              const UnregisterControllerRequest& request);
+UnregisterControllerResponse refuse(const UnregisterControllerRequest& request,
+                                    const ApiError& error);
 
 }  // namespace keelson::controller

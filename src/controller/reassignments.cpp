@@ -1,0 +1,186 @@
+#include "controller/reassignments.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "controller/draft.h"
+#include "controller/effective_config.h"
+#include "controller/partition_change.h"
+#include "controller/placement.h"
+#include "controller/request_items.h"
+#include "controller/topic_rules.h"
+
+namespace keelson::controller {
+namespace {
+
+using metadata::Partition;
+using metadata::Topic;
+
+NodeIds sorted(NodeIds brokers) {
+  std::ranges::sort(brokers);
+  return brokers;
+}
+
+// A replica that stays keeps its directory, wherever it moves in the list.
+Partition with_replicas(const metadata::Image& image, const Partition& current, NodeIds replicas) {
+  Partition target = current;
+  target.replicas = std::move(replicas);
+  target.directories.clear();
+  for (const NodeId broker : target.replicas) {
+    target.directories.push_back(
+        current.directory_of(broker).value_or(image.directory_for_new_replica(broker)));
+  }
+  return target;
+}
+
+ApiResult<Partition> start(const metadata::Image& image, const Partition& current,
+                           const NodeIds& wanted, bool may_change_factor) {
+  TRY(check_replicas(image, wanted));
+  const std::size_t factor = without(current.replicas, current.removing_replicas).size();
+  if (!may_change_factor && wanted.size() != factor) {
+    return fail(ErrorCode::invalid_replication_factor,
+                "The replication factor would go from {} to {}, which the request forbids.", factor,
+                wanted.size());
+  }
+
+  const NodeIds removing = sorted(without(current.replicas, wanted));
+  NodeIds replicas = wanted;
+  replicas.insert(replicas.end(), removing.begin(), removing.end());
+  Partition target = with_replicas(image, current, std::move(replicas));
+  target.removing_replicas = removing;
+  target.adding_replicas = sorted(without(wanted, current.replicas));
+  // An earlier move may still be waiting for its replicas. One that is no longer wanted must not
+  // be waited for: it could never count as added.
+  if (target.adding_replicas.empty()) {
+    target.adding_replicas = without(current.adding_replicas, removing);
+  }
+  return target;
+}
+
+ApiResult<Partition> cancel(const Context& context, const Topic& topic, const Partition& current) {
+  if (!current.is_reassigning()) {
+    return fail(ErrorCode::no_reassignment_in_progress, "The partition is not being reassigned.");
+  }
+  Partition target =
+      with_replicas(context.image, current, without(current.replicas, current.adding_replicas));
+  target.isr = without(current.isr, current.adding_replicas);
+  target.adding_replicas.clear();
+  target.removing_replicas.clear();
+  if (!target.isr.empty()) return target;
+
+  if (target.replicas.empty() || !unclean_election_enabled(context, topic.name)) {
+    return fail(ErrorCode::invalid_replica_assignment,
+                "None of the original replicas is in sync, so cancelling could lose records; wait "
+                "for one, or set unclean.leader.election.enable on the topic.");
+  }
+  log::warn("Cancelling a reassignment of {} with no original replica in sync; records may be lost",
+            quote(topic.name));
+  target.isr = {target.replicas.front()};
+  return target;
+}
+
+ApiResult<> reassign(Draft& draft, std::string_view topic_name,
+                     const AlterPartitionReassignmentsRequest::Partition& wanted,
+                     bool may_change_factor) {
+  const Context& context = draft.context();
+  const Topic& topic = *TRY(find_topic(context.image, topic_name));
+  const std::optional<Partition> current = topic.partitions.find(wanted.partition_index);
+  if (!current) {
+    return fail(ErrorCode::unknown_topic_or_partition, "The topic has no partition {}.",
+                wanted.partition_index);
+  }
+  Partition target =
+      TRY(wanted.replicas ? start(context.image, *current, *wanted.replicas, may_change_factor)
+                          : cancel(context, topic, *current));
+  // A replica that has only just been added is empty, and must not win an unclean election.
+  PartitionChanger changer(context, topic,
+                           {wanted.replicas ? Election::clean : Election::as_configured});
+  if (auto change = changer.change(wanted.partition_index, *current, std::move(target))) {
+    draft.add(*std::move(change));
+  }
+  return {};
+}
+
+// Gathers the partitions that are moving, topic by topic.
+class Listing {
+ public:
+  void add(const Topic& topic, std::int32_t index, const Partition& partition) {
+    if (!partition.is_reassigning()) return;
+    if (topics_.empty() || topics_.back().name != topic.name) topics_.push_back({topic.name});
+    topics_.back().partitions.push_back(
+        {index, partition.replicas, partition.adding_replicas, partition.removing_replicas});
+  }
+
+  ListPartitionReassignmentsResponse finish() && {
+    return {.error_message = std::nullopt, .topics = std::move(topics_)};
+  }
+
+ private:
+  std::vector<ListPartitionReassignmentsResponse::Topic> topics_;
+};
+
+}  // namespace
+
+Decision<AlterPartitionReassignmentsResponse> decide(
+    const Context& context, const AlterPartitionReassignmentsRequest& request) {
+  using Response = AlterPartitionReassignmentsResponse;
+  const bool may_change_factor = request.allow_replication_factor_change;
+  Response response{.allow_replication_factor_change = may_change_factor,
+                    .error_message = std::nullopt};
+  Draft draft(context);
+  for (const auto& [name, partitions] : request.topics) {
+    response.responses.push_back({name});
+    for (const auto& wanted : partitions) {
+      response.responses.back().partitions.push_back(
+          with_result(Response::Partition{wanted.partition_index},
+                      reassign(draft, name, wanted, may_change_factor)));
+    }
+  }
+  return {std::move(draft).take(), std::move(response)};
+}
+
+AlterPartitionReassignmentsResponse refuse(const AlterPartitionReassignmentsRequest& request,
+                                           const ApiError& error) {
+  AlterPartitionReassignmentsResponse response{.error_code = error.code,
+                                               .error_message = error.message};
+  for (const auto& [name, partitions] : request.topics) {
+    response.responses.push_back({name});
+    for (const auto& wanted : partitions) {
+      response.responses.back().partitions.push_back(
+          {wanted.partition_index, error.code, error.message});
+    }
+  }
+  return response;
+}
+
+ListPartitionReassignmentsResponse describe(const metadata::Image& image,
+                                            const ListPartitionReassignmentsRequest& request) {
+  Listing listing;
+  if (!request.topics) {
+    for (const auto& entry : image.topics) {
+      const Topic& topic = entry.second;
+      topic.partitions.for_each([&](std::int32_t index, const Partition& partition) {
+        listing.add(topic, index, partition);
+      });
+    }
+    return std::move(listing).finish();
+  }
+  for (const auto& [name, indexes] : *request.topics) {
+    const Topic* topic = image.topics.find(name);
+    if (topic == nullptr) continue;
+    for (const std::int32_t index : indexes) {
+      if (const auto partition = topic->partitions.find(index)) {
+        listing.add(*topic, index, *partition);
+      }
+    }
+  }
+  return std::move(listing).finish();
+}
+
+ListPartitionReassignmentsResponse refuse(const ListPartitionReassignmentsRequest& /*request*/,
+                                          const ApiError& error) {
+  return {.error_code = error.code, .error_message = error.message};
+}
+
+}  // namespace keelson::controller
