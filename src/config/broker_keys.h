@@ -1,16 +1,22 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "config/key_table.h"
+#include "config/properties.h"
 
 namespace keelson::config {
 
-// The broker keys that can change while it runs, by type. A default is given only for lists, which
-// APPEND starts from; values are checked by the broker that forwards them.
+// Every setting of a Kafka node, with its type and default, whether or not we act on it. There are
+// no ranges: a value is checked by the broker that forwards it.
 const KeyTable& broker_keys();
 
 // Also finds a key behind a `listener.name.NAME.` prefix.
 const Key* find_broker_key(std::string_view name);
+
+// The file's value if it has a valid one, or else the default. For keys that cannot hold a `#`.
+std::optional<std::string> static_value(const Properties& file, const Key& key);
 
 }  // namespace keelson::config

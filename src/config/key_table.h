@@ -1,7 +1,6 @@
 #pragma once
 
-// What is known of the keys that can be set while a cluster runs. Each kind of resource has a
-// table.
+// What is known of the keys that configs have. Each kind of resource has a table.
 
 #include <cstdint>
 #include <limits>
@@ -45,6 +44,7 @@ struct Key {
   Result<> (*extra_check)(std::string_view canonical) = nullptr;
   std::vector<Synonym> synonyms;  // The first that is set wins.
   bool internal = false;          // Shown only where it is set.
+  bool read_only = false;         // It cannot change while the node runs.
 
   // The value without blanks or odd spellings, or why it is not valid.
   [[nodiscard]] Result<std::string> parse(std::string_view text) const;

@@ -33,6 +33,11 @@ std::vector<std::string_view> split_list(std::string_view text) {
   return items;
 }
 
+Result<> check_no_empty_item(std::string_view list) {
+  if (std::ranges::count(split_list(list), "") > 0) return fail("the list has an empty item");
+  return {};
+}
+
 Result<bool> parse_boolean(std::string_view text) {
   const std::string word = to_upper(trim(text));
   if (word != "TRUE" && word != "FALSE") return fail("{} must be true or false", quote(text));

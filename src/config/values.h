@@ -20,6 +20,9 @@ std::string to_lower(std::string_view text);
 // The trimmed items between commas. Blank text has none.
 std::vector<std::string_view> split_list(std::string_view text);
 
+// Refuses a list with nothing between two commas, or before or after one.
+Result<> check_no_empty_item(std::string_view list);
+
 Result<bool> parse_boolean(std::string_view text);
 Result<std::int64_t> parse_in_range(std::string_view text, std::int64_t low, std::int64_t high);
 

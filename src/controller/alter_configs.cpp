@@ -19,12 +19,10 @@ using metadata::ConfigValues;
 using Edit = IncrementalAlterConfigsRequest::Config;
 using Value = std::optional<std::string>;
 
-enum class Operation : std::int8_t { set = 0, remove = 1, append = 2, subtract = 3 };
-
-std::string edit_list(std::string_view list, Operation operation, std::string_view operand) {
+std::string edit_list(std::string_view list, ConfigOperation operation, std::string_view operand) {
   std::vector<std::string_view> items = config::split_list(list);
   const std::vector<std::string_view> operands = config::split_list(operand);
-  if (operation == Operation::append) {
+  if (operation == ConfigOperation::append) {
     std::set<std::string_view> present(items.begin(), items.end());
     for (const std::string_view item : operands) {
       if (present.insert(item).second) items.push_back(item);
@@ -39,17 +37,18 @@ std::string edit_list(std::string_view list, Operation operation, std::string_vi
 
 ApiResult<Value> value_after(const Edit& edit, ConfigResourceType type,
                              const ConfigValues& current) {
-  const Operation operation{edit.config_operation};
-  if (operation == Operation::set) return edit.value;
-  if (operation == Operation::remove) return Value();
-  if ((operation != Operation::append && operation != Operation::subtract) || !edit.value) {
+  const ConfigOperation operation{edit.config_operation};
+  if (operation == ConfigOperation::set) return edit.value;
+  if (operation == ConfigOperation::remove) return Value();
+  if ((operation != ConfigOperation::append && operation != ConfigOperation::subtract) ||
+      !edit.value) {
     return fail(ErrorCode::invalid_request, "The operation on {} is unknown or lacks a value.",
                 quote(edit.name));
   }
 
-  const config::Key* key = find_config_key(type, edit.name);
-  if (key == nullptr || key->type != config::ValueType::list) {
-    return fail(ErrorCode::invalid_config, "{} is not a list, so it can only be set or deleted.",
+  const config::Key* key = find_list_key(type, edit.name);
+  if (key == nullptr) {
+    return fail(ErrorCode::invalid_config, "{} can only be set or deleted, not edited as a list.",
                 quote(edit.name));
   }
   const auto old = current.find(edit.name);
@@ -124,7 +123,9 @@ class Alteration {
       batch_.add(ConfigRecord{type, resource.name, key, value});
     }
     // Under another minimum the high watermark may pass what an ELR member holds.
-    if (changes.contains(config::min_insync_replicas_key) && context_.image.elr_enabled()) {
+    if (changes.contains(config::min_insync_replicas_key) && context_.image.elr_enabled() &&
+        (resource.type == ConfigResourceType::topic ||
+         resource.type == ConfigResourceType::broker)) {
       stale_elrs_.push_back(resource.name);
     }
   }

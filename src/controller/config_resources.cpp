@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "config/broker_keys.h"
+#include "config/client_metrics_keys.h"
+#include "config/group_keys.h"
 #include "config/node_config.h"
 #include "config/topic_keys.h"
 #include "config/values.h"
@@ -25,18 +27,55 @@ std::optional<NodeId> node_named(std::string_view name) {
   return NodeId(*id);
 }
 
-ApiResult<> check_topic_changes(const Context& context, std::string_view name,
-                                const ConfigValues& current, const ConfigChanges& changes) {
-  ConfigValues after = current;
+ConfigValues with_changes(ConfigValues values, const ConfigChanges& changes) {
   for (const auto& [key, value] : changes) {
     if (value) {
-      after[key] = *value;
+      values[key] = *value;
     } else {
-      after.erase(key);
+      values.erase(key);
     }
   }
-  TRY(check_topic_configs(context, current, after));
+  return values;
+}
+
+ApiResult<> check_topic_changes(const Context& context, std::string_view name,
+                                const ConfigValues& current, const ConfigChanges& changes) {
+  TRY(check_topic_configs(context, current, with_changes(current, changes)));
   TRY(find_topic(context.image, name));
+  return {};
+}
+
+ApiResult<> check_group_changes(const Context& context, const ConfigValues& current,
+                                const ConfigChanges& changes) {
+  for (const auto& [name, value] : changes) {
+    if (value && config::group_keys().find(name) == nullptr) {
+      return fail(ErrorCode::invalid_config, "Groups have no config named {}.", quote(name));
+    }
+  }
+  const Result<> checked =
+      config::check_group_configs(with_changes(current, changes), context.config.properties);
+  if (!checked) return fail(ErrorCode::invalid_config, "{}.", checked.error().message);
+  return {};
+}
+
+// Kafka's error depends on which of its checks comes first, so the order here is the same.
+ApiResult<> check_client_metrics_changes(const ConfigChanges& changes) {
+  const config::KeyTable& keys = config::client_metrics_keys();
+  for (const auto& [name, value] : changes) {
+    if (value && keys.find(name) == nullptr) {
+      return fail(ErrorCode::invalid_request, "Client metrics have no config named {}.",
+                  quote(name));
+    }
+  }
+  for (const auto& [name, value] : changes) {
+    if (!value) continue;
+    if (const auto parsed = keys.at(name).parse(*value); !parsed) {
+      const bool out_of_range = name == config::push_interval_key &&
+                                parse_integer<std::int32_t>(config::trim(*value)).has_value();
+      return fail(out_of_range ? ErrorCode::invalid_request : ErrorCode::invalid_config, "{}: {}.",
+                  name, parsed.error().message);
+    }
+  }
   return {};
 }
 
@@ -92,40 +131,54 @@ ApiResult<> check_broker_changes(const Context& context, std::string_view name,
 }  // namespace
 
 ApiResult<ConfigResource> read_config_resource(std::int8_t type, const std::string& name) {
-  const auto not_yet = [](std::string_view what) {
-    return fail(ErrorCode::invalid_request, "Keelson does not serve the configs of {} yet.", what);
-  };
-  switch (ConfigResourceType{type}) {
-    case ConfigResourceType::topic:
-      TRY(check_topic_name(name));
-      return ConfigResource{ConfigResourceType::topic, name};
+  const ConfigResource resource{ConfigResourceType{type}, name};
+  switch (resource.type) {
     case ConfigResourceType::broker:
-      if (!name.empty() && !node_named(name)) {
-        return fail(ErrorCode::invalid_request,
-                    "{} is not a node id; give one, or nothing for the cluster's default.",
-                    quote(name));
-      }
-      return ConfigResource{ConfigResourceType::broker, name};
+      if (name.empty() || node_named(name)) return resource;
+      return fail(ErrorCode::invalid_request,
+                  "{} is not a node id; give one, or nothing for the cluster's default.",
+                  quote(name));
+    case ConfigResourceType::topic:
     case ConfigResourceType::broker_logger:
-      return not_yet("loggers");
     case ConfigResourceType::client_metrics:
-      return not_yet("client metrics");
     case ConfigResourceType::group:
-      return not_yet("groups");
+      if (name.empty()) {
+        return fail(ErrorCode::invalid_request, "Only brokers have a default; give a name.");
+      }
+      if (resource.type == ConfigResourceType::topic) TRY(check_topic_name(name));
+      return resource;
   }
   return fail(ErrorCode::unsupported_version, "{} is not a type of resource with configs.", type);
 }
 
-const config::Key* find_config_key(ConfigResourceType type, std::string_view name) {
-  return type == ConfigResourceType::topic ? config::topic_keys().find(name)
-                                           : config::find_broker_key(name);
+ApiResult<> check_names_this_node(NodeId self, std::string_view name) {
+  if (node_named(name) == self) return {};
+  return fail(ErrorCode::invalid_request, "This is node {}; send the request to node {} itself.",
+              self, quote(name));
+}
+
+const config::Key* find_list_key(ConfigResourceType type, std::string_view name) {
+  const config::Key* key = nullptr;
+  if (type == ConfigResourceType::topic) key = config::topic_keys().find(name);
+  if (type == ConfigResourceType::broker) key = config::find_broker_key(name);
+  return key != nullptr && key->type == config::ValueType::list ? key : nullptr;
 }
 
 ApiResult<> check_config_changes(const Context& context, const ConfigResource& resource,
                                  const ConfigValues& current, const ConfigChanges& changes) {
-  return resource.type == ConfigResourceType::topic
-             ? check_topic_changes(context, resource.name, current, changes)
-             : check_broker_changes(context, resource.name, current, changes);
+  switch (resource.type) {
+    case ConfigResourceType::topic:
+      return check_topic_changes(context, resource.name, current, changes);
+    case ConfigResourceType::broker:
+      return check_broker_changes(context, resource.name, current, changes);
+    case ConfigResourceType::client_metrics:
+      return check_client_metrics_changes(changes);
+    case ConfigResourceType::group:
+      return check_group_changes(context, current, changes);
+    case ConfigResourceType::broker_logger:
+      break;
+  }
+  return fail(ErrorCode::invalid_request, "Only IncrementalAlterConfigs can change a logger.");
 }
 
 }  // namespace keelson::controller

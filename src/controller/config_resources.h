@@ -16,14 +16,19 @@
 
 namespace keelson::controller {
 
+enum class ConfigOperation : std::int8_t { set = 0, remove = 1, append = 2, subtract = 3 };
+
 // New values by key. Nothing deletes a key.
 using ConfigChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// Fails for a type that we do not serve, or a name that no resource of the type could have.
+// Fails for an unknown type, or a name that no resource of the type could have.
 ApiResult<metadata::ConfigResource> read_config_resource(std::int8_t type, const std::string& name);
 
-// Null if resources of that type have no such key.
-const config::Key* find_config_key(metadata::ConfigResourceType type, std::string_view name);
+// A node's own settings and loggers are known to that node alone.
+ApiResult<> check_names_this_node(NodeId self, std::string_view name);
+
+// Null unless items may be appended to that key and subtracted from it.
+const config::Key* find_list_key(metadata::ConfigResourceType type, std::string_view name);
 
 // Checks the changes, and then that the resource exists.
 ApiResult<> check_config_changes(const Context& context, const metadata::ConfigResource& resource,

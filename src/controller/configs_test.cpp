@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include "base/log.h"
 #include "controller/alter_configs.h"
 #include "controller/client_quotas.h"
 #include "controller/describe_configs.h"
 #include "controller/effective_config.h"
+#include "controller/loggers.h"
 #include "controller/testing/test_controller.h"
 
 namespace keelson::controller {
@@ -18,6 +20,9 @@ using Op = AlterClientQuotasRequest::Op;
 
 constexpr std::int8_t topic_type = 2;
 constexpr std::int8_t broker_type = 4;
+constexpr std::int8_t logger_type = 8;
+constexpr std::int8_t metrics_type = 16;
+constexpr std::int8_t group_type = 32;
 enum : std::int8_t { set_to, unset, add_items, drop_items };
 
 class ConfigsTest : public ::testing::Test, public testing::TestController {
@@ -47,9 +52,10 @@ class ConfigsTest : public ::testing::Test, public testing::TestController {
     return describe(image(), config, request).results.at(0);
   }
 
-  // The value of the topic's key, and the number of its source.
-  std::string effective(const std::string& key) {
-    const auto entry = look(topic_type, "t", key).configs.at(0);
+  // The value of the key, and the number of its source.
+  std::string effective(const std::string& key, std::int8_t type = topic_type,
+                        const std::string& name = "t") {
+    const auto entry = look(type, name, key).configs.at(0);
     return fmt::format("{} from {}", entry.value.value(), entry.config_source);
   }
 };
@@ -188,6 +194,106 @@ TEST_F(ConfigsTest, DescribesOnlyValuesThatAreKnownToBeHarmless) {
   EXPECT_EQ(look(broker_type, "1", "num.io.threads").configs.at(0).config_source, 3);
   EXPECT_EQ(look(broker_type, "2", "").error_code, invalid_request);
   EXPECT_EQ(look(topic_type, "u", "").error_code, unknown_topic_or_partition);
+}
+
+TEST_F(ConfigsTest, DescribesThisNodesFileAndDefaults) {
+  config.properties.set("num.partitions", "03 ");
+  config.properties.set("ssl.keystore.password", "secret");
+  config.properties.set("plugin.secret", "secret");
+  EXPECT_EQ(effective("num.partitions", broker_type, "1"), "3 from 4");
+  EXPECT_TRUE(look(broker_type, "1", "num.partitions").configs.at(0).read_only);
+  EXPECT_EQ(effective("num.io.threads", broker_type, "1"), "8 from 5");
+  EXPECT_TRUE(look(broker_type, "", "num.partitions").configs.empty());
+  for (const std::string key : {"ssl.keystore.password", "plugin.secret"}) {
+    const auto entry = look(broker_type, "1", key).configs.at(0);
+    EXPECT_EQ(entry.value, std::nullopt);
+    EXPECT_EQ(entry.synonyms.at(0).value, std::nullopt);
+  }
+}
+
+TEST_F(ConfigsTest, GroupsStayWithinTheControllersLimits) {
+  const auto set = [&](const std::string& key, const std::string& value) {
+    return alter(group_type, "g", {{key, set_to, value}});
+  };
+  EXPECT_EQ(effective("consumer.session.timeout.ms", group_type, "g"), "45000 from 5");
+  EXPECT_EQ(set("consumer.session.timeout.ms", "6000"), invalid_config);
+  config.properties.set("group.consumer.min.session.timeout.ms", "1000");
+  EXPECT_EQ(set("consumer.session.timeout.ms", "6000"), none);
+  EXPECT_EQ(effective("consumer.session.timeout.ms", group_type, "g"), "6000 from 8");
+  EXPECT_EQ(set("consumer.heartbeat.interval.ms", "6000"), invalid_config);
+  EXPECT_EQ(set("streams.num.standby.replicas", "3"), invalid_config);
+  EXPECT_EQ(set("streams.assignor.name", "other"), invalid_config);
+  EXPECT_EQ(set("streams.rack.aware.assignment.tags", "a, a"), invalid_config);
+  EXPECT_EQ(set("errors.deadletterqueue.topic.name", "__x"), invalid_config);
+  EXPECT_EQ(set("retention.ms", "1"), invalid_config);
+  EXPECT_EQ(alter(group_type, "", {}), invalid_request);
+
+  for (const std::string duration : {"P1D", "pt1h30m", "P2DT0.5S"}) {
+    EXPECT_EQ(set("share.auto.offset.reset", "by_duration:" + duration), none) << duration;
+  }
+  for (const std::string duration : {"", "P", "P1DT", "P1Y", "-PT1H", "PT1M1H"}) {
+    EXPECT_EQ(set("share.auto.offset.reset", "by_duration:" + duration), invalid_config)
+        << duration;
+  }
+}
+
+TEST_F(ConfigsTest, ChecksSubscriptionsToClientMetrics) {
+  const auto set = [&](const std::string& key, const std::string& value) {
+    return alter(metrics_type, "s", {{key, set_to, value}});
+  };
+  EXPECT_EQ(set("interval.ms", "99"), invalid_request);
+  EXPECT_EQ(set("interval.ms", "soon"), invalid_config);
+  EXPECT_EQ(set("other", "1"), invalid_request);
+  EXPECT_EQ(set("metrics", "a,,b"), invalid_config);
+  EXPECT_EQ(set("interval.ms", "100"), none);
+  EXPECT_EQ(effective("interval.ms", metrics_type, "s"), "100 from 7");
+
+  EXPECT_EQ(set("match", "user=a"), invalid_config);
+  for (const std::string pattern : {"a.*", R"((?i)\d++[]a-f&&[^c]](?<n>x|)\k<n>)", R"(\Q(\E{2})"}) {
+    EXPECT_EQ(set("match", "client_id=" + pattern), none) << pattern;
+  }
+  for (const std::string pattern :
+       {"", "a=b", "*", "(a", "a)", "[a", "[z-a]", "a{x}", "\\y", "a**"}) {
+    EXPECT_EQ(set("match", "client_id=" + pattern), invalid_config) << pattern;
+  }
+}
+
+TEST_F(ConfigsTest, KeysThatWeDoNotKnowStandInNobodysWay) {
+  for (const std::int8_t type : {topic_type, metrics_type, group_type}) {
+    append({ConfigRecord{type, "t", "from.the.future", "1"}});
+    EXPECT_EQ(look(type, "t", "from.the.future").error_code, none);
+    EXPECT_TRUE(look(type, "t", "from.the.future").configs.empty());
+    EXPECT_EQ(alter(type, "t", {}), none);
+    EXPECT_EQ(alter(type, "t", {{"from.the.future", unset, std::nullopt}}), none);
+  }
+}
+
+TEST_F(ConfigsTest, BoundsTheGroupsDescribedAtOnce) {
+  DescribeConfigsRequest request;
+  for (int i = 0; i <= 10'000; ++i) request.resources.push_back({group_type, fmt::to_string(i)});
+  EXPECT_EQ(describe(image(), config, request).results.at(0).error_code, invalid_request);
+}
+
+TEST_F(ConfigsTest, TheRootLoggerIsTheLevelOfThisProcess) {
+  const auto change = [&](const std::string& node, const Edit& edit, bool validate_only = false) {
+    IncrementalAlterConfigsRequest request{{{topic_type, "t"}, {logger_type, node, {edit}}},
+                                           validate_only};
+    const auto outcomes = alter_loggers(config.node_id, request);
+    EXPECT_EQ(request.resources.size(), 1);
+    return outcomes.at(0).error_code;
+  };
+  EXPECT_EQ(change("2", {"root", set_to, "WARN"}), invalid_request);
+  EXPECT_EQ(change("1", {"root", unset, ""}), invalid_request);
+  EXPECT_EQ(change("1", {"root", set_to, "LOUD"}), invalid_config);
+  EXPECT_EQ(change("1", {"kafka", set_to, "WARN"}), invalid_config);
+  EXPECT_EQ(change("1", {"root", set_to, "WARN"}, true), none);
+  EXPECT_EQ(effective("root", logger_type, "1"), "ERROR from 6");
+  EXPECT_EQ(change("1", {"root", set_to, "WARN"}), none);
+  EXPECT_TRUE(log::enabled(log::Level::warn));
+  EXPECT_EQ(effective("root", logger_type, "1"), "WARN from 6");
+  EXPECT_EQ(
+      submit(AlterConfigsRequest{.resources = {{logger_type, "1"}}}).responses.at(0).error_code,
+      invalid_request);
 }
 
 TEST_F(ConfigsTest, WritesOnlyQuotasThatChange) {

@@ -3,21 +3,50 @@
 #include <set>
 
 #include "config/broker_keys.h"
+#include "config/client_metrics_keys.h"
+#include "config/group_keys.h"
 #include "config/topic_keys.h"
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
+#include "controller/loggers.h"
 #include "controller/request_items.h"
 #include "controller/topic_rules.h"
 
 namespace keelson::controller {
 namespace {
 
+using config::ValueType;
+using metadata::ConfigResource;
 using metadata::ConfigResourceType;
 using Wanted = DescribeConfigsRequest::Resource;
 using Entry = DescribeConfigsResponse::Config;
 using Entries = std::vector<Entry>;
 
-Entry describe_topic_key(const EffectiveConfig& configs, const config::Key& key) {
+// Any name has an answer for these two types, so nothing else bounds the size of a response.
+constexpr std::size_t groups_and_subscriptions_max = 10'000;
+
+ConfigResourceType type_of(const Wanted& wanted) {
+  return ConfigResourceType{wanted.resource_type};
+}
+
+ApiResult<> check_request(const DescribeConfigsRequest& request) {
+  using enum ConfigResourceType;
+  std::size_t groups_and_subscriptions = 0;
+  for (const Wanted& wanted : request.resources) {
+    const ConfigResourceType type = type_of(wanted);
+    if (type == group || type == client_metrics) {
+      ++groups_and_subscriptions;
+    } else if (type != topic && type != broker && type != broker_logger) {
+      return fail(ErrorCode::invalid_request, "{} is not a type of resource with configs.",
+                  wanted.resource_type);
+    }
+  }
+  if (groups_and_subscriptions <= groups_and_subscriptions_max) return {};
+  return fail(ErrorCode::invalid_request, "Ask for at most {} groups and subscriptions at once.",
+              groups_and_subscriptions_max);
+}
+
+Entry describe_key(const EffectiveConfig& configs, const config::Key& key) {
   const auto [value, source] = configs.get(key);
   Entry entry{.name = std::string(key.name),
               .value = value,
@@ -36,63 +65,111 @@ Entry describe_topic_key(const EffectiveConfig& configs, const config::Key& key)
   return entry;
 }
 
-ApiResult<Entries> describe_topic(const metadata::Image& image, const config::NodeConfig& config,
-                                  std::string_view name) {
-  TRY(find_topic(image, name));
-  const metadata::ConfigValues& own = configs_of(image, ConfigResourceType::topic, name);
-  const EffectiveConfig configs(image, config, own);
+// A key that is not in the table is left out: Kafka drops it when it replays the log.
+Entries describe_keys(const metadata::Image& image, const config::NodeConfig& config,
+                      const ConfigResource& resource, const config::KeyTable& table,
+                      ConfigSource own_source) {
+  const metadata::ConfigValues& own = configs_of(image, resource.type, resource.name);
+  const EffectiveConfig configs(image, config, own, own_source);
   Entries entries;
-  for (const config::Key& key : config::topic_keys().keys()) {
-    if (key.internal && !own.contains(key.name)) continue;
-    entries.push_back(describe_topic_key(configs, key));
-  }
-  return entries;
-}
-
-// Layers are added in order of precedence, so the first to have a key gives its value.
-void add_broker_layer(std::map<std::string_view, Entry>& entries,
-                      const metadata::ConfigValues& values, ConfigSource source) {
-  for (const auto& [name, value] : values) {
-    const config::Key* key = config::find_broker_key(name);
-    const config::ValueType type = key != nullptr ? key->type : config::ValueType::unknown;
-    const bool is_sensitive = key == nullptr || type == config::ValueType::password;
-    const Entry entry{.name = name,
-                      .value = is_sensitive ? std::nullopt : std::optional(value),
-                      .config_source = static_cast<std::int8_t>(source),
-                      .is_sensitive = is_sensitive,
-                      .config_type = static_cast<std::int8_t>(type),
-                      .documentation = std::nullopt};
-    entries.try_emplace(name, entry)
-        .first->second.synonyms.push_back({name, entry.value, entry.config_source});
-  }
-}
-
-ApiResult<Entries> describe_broker(const metadata::Image& image, NodeId self,
-                                   std::string_view name) {
-  std::map<std::string_view, Entry> by_name;
-  if (!name.empty()) {
-    if (name != fmt::to_string(self.value)) {
-      return fail(ErrorCode::invalid_request, "This is node {}; ask node {} for its own configs.",
-                  self, name);
+  for (const config::Key& key : table.keys()) {
+    if (!key.internal || !configs.settings(key).empty()) {
+      entries.push_back(describe_key(configs, key));
     }
-    add_broker_layer(by_name, configs_of(image, ConfigResourceType::broker, name),
-                     ConfigSource::dynamic_broker);
   }
-  add_broker_layer(by_name, configs_of(image, ConfigResourceType::broker, ""),
-                   ConfigSource::dynamic_default);
-  Entries entries;
-  for (auto& [key, entry] : by_name) entries.push_back(std::move(entry));
   return entries;
+}
+
+// A node's settings. They are added in order of precedence, so the first for a key gives its value.
+class NodeSettings {
+ public:
+  void add(std::string_view name, std::optional<std::string_view> text, ConfigSource source) {
+    const config::Key* key = config::find_broker_key(name);
+    const ValueType type = key != nullptr ? key->type : ValueType::unknown;
+    const bool is_sensitive = key == nullptr || type == ValueType::password;
+    const std::optional<std::string> shown(is_sensitive ? std::nullopt : text);
+
+    const auto [place, is_first] = entries_.try_emplace(name);
+    Entry& entry = place->second;
+    if (is_first) {
+      entry = {.name = std::string(name),
+               .value = shown ? std::optional(key->parse(*shown).value_or(*shown)) : std::nullopt,
+               .read_only = key == nullptr || key->read_only || key->name != name,
+               .config_source = static_cast<std::int8_t>(source),
+               .is_sensitive = is_sensitive,
+               .config_type = static_cast<std::int8_t>(type),
+               .documentation = std::nullopt};
+    }
+    if (text) entry.synonyms.push_back({entry.name, shown, static_cast<std::int8_t>(source)});
+  }
+
+  void add_all(const metadata::ConfigValues& values, ConfigSource source) {
+    for (const auto& [name, value] : values) add(name, value, source);
+  }
+
+  void add_file_and_defaults(const config::Properties& file) {
+    for (const auto& [name, entry] : file.entries()) {
+      add(name, entry.value, ConfigSource::static_broker);
+    }
+    for (const config::Key& key : config::broker_keys().keys()) {
+      if (!key.internal || entries_.contains(key.name)) {
+        add(key.name, key.default_value, ConfigSource::built_in);
+      }
+    }
+  }
+
+  Entries finish() && {
+    Entries entries;
+    for (auto& [name, entry] : entries_) entries.push_back(std::move(entry));
+    return entries;
+  }
+
+ private:
+  std::map<std::string_view, Entry> entries_;
+};
+
+ApiResult<Entries> describe_broker(const metadata::Image& image, const config::NodeConfig& config,
+                                   std::string_view name) {
+  const metadata::ConfigValues& defaults = configs_of(image, ConfigResourceType::broker, "");
+  NodeSettings settings;
+  if (name.empty()) {
+    settings.add_all(defaults, ConfigSource::dynamic_default);
+  } else {
+    TRY(check_names_this_node(config.node_id, name));
+    settings.add_all(configs_of(image, ConfigResourceType::broker, name),
+                     ConfigSource::dynamic_broker);
+    settings.add_all(defaults, ConfigSource::dynamic_default);
+    settings.add_file_and_defaults(config.properties);
+  }
+  return std::move(settings).finish();
+}
+
+ApiResult<Entries> describe_all_keys(const metadata::Image& image, const config::NodeConfig& config,
+                                     const ConfigResource& resource) {
+  switch (resource.type) {
+    case ConfigResourceType::topic:
+      TRY(find_topic(image, resource.name));
+      return describe_keys(image, config, resource, config::topic_keys(), ConfigSource::topic);
+    case ConfigResourceType::group:
+      return describe_keys(image, config, resource, config::group_keys(), ConfigSource::group);
+    case ConfigResourceType::client_metrics:
+      return describe_keys(image, config, resource, config::client_metrics_keys(),
+                           ConfigSource::client_metrics);
+    case ConfigResourceType::broker_logger:
+      return describe_loggers(config.node_id, resource.name);
+    case ConfigResourceType::broker:
+      break;
+  }
+  return describe_broker(image, config, resource.name);
 }
 
 ApiResult<Entries> describe_resource(const metadata::Image& image, const config::NodeConfig& config,
                                      const Wanted& wanted, bool is_repeated) {
+  if (type_of(wanted) == ConfigResourceType::topic) TRY(check_topic_name(wanted.resource_name));
   const auto resource = TRY(read_config_resource(wanted.resource_type, wanted.resource_name));
   // An answer is hundreds of times the size of its question, so repeats could exhaust memory.
   TRY(check_not_repeated(is_repeated));
-  Entries entries = TRY(resource.type == ConfigResourceType::topic
-                            ? describe_topic(image, config, resource.name)
-                            : describe_broker(image, config.node_id, resource.name));
+  Entries entries = TRY(describe_all_keys(image, config, resource));
   if (const auto& keys = wanted.configuration_keys; keys && !keys->empty()) {
     const std::set<std::string_view> asked(keys->begin(), keys->end());
     std::erase_if(entries, [&](const Entry& entry) { return !asked.contains(entry.name); });
@@ -108,6 +185,9 @@ DescribeConfigsResponse::Outcome failure(const Wanted& wanted, const ApiError& e
 
 DescribeConfigsResponse describe(const metadata::Image& image, const config::NodeConfig& config,
                                  const DescribeConfigsRequest& request) {
+  if (const ApiResult<> checked = check_request(request); !checked) {
+    return refuse(request, checked.error());
+  }
   DescribeConfigsResponse response;
   const auto key_of = [](const Wanted& wanted) {
     return std::tie(wanted.resource_type, wanted.resource_name);

@@ -7,7 +7,7 @@
 
 namespace keelson::controller {
 
-// Every key of a topic; and the dynamic keys of this node, or of the cluster's default. A value is
+// Every key of a resource; of the cluster's default, only those that are set. A node's value is
 // withheld unless its key is known to hold no secret. Any node may answer, from committed state.
 DescribeConfigsResponse describe(const metadata::Image& image, const config::NodeConfig& config,
                                  const DescribeConfigsRequest& request);

@@ -24,8 +24,9 @@ const metadata::ConfigValues& configs_of(const metadata::Image& image, ConfigRes
 }
 
 EffectiveConfig::EffectiveConfig(const metadata::Image& image, const config::NodeConfig& config,
-                                 const metadata::ConfigValues& own)
+                                 const metadata::ConfigValues& own, ConfigSource own_source)
     : own_(own),
+      own_source_(own_source),
       node_(configs_of(image, ConfigResourceType::broker, fmt::to_string(config.node_id.value))),
       cluster_(configs_of(image, ConfigResourceType::broker, "")),
       file_(config.properties) {}
@@ -37,7 +38,7 @@ std::vector<ConfigSetting> EffectiveConfig::settings(const config::Key& key) con
     const auto entry = values.find(synonym.name);
     if (entry != values.end()) found.push_back({synonym, entry->second, source});
   };
-  look(own_, {key.name}, ConfigSource::topic);
+  look(own_, {key.name}, own_source_);
   for (const auto& synonym : key.synonyms) look(node_, synonym, ConfigSource::dynamic_broker);
   for (const auto& synonym : key.synonyms) look(cluster_, synonym, ConfigSource::dynamic_default);
   for (const auto& synonym : key.synonyms) {

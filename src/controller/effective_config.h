@@ -16,13 +16,16 @@
 
 namespace keelson::controller {
 
-// In order of precedence, and numbered as on the wire.
+// Numbered as on the wire.
 enum class ConfigSource : std::int8_t {
   topic = 1,
   dynamic_broker = 2,
   dynamic_default = 3,
   static_broker = 4,
   built_in = 5,
+  logger = 6,
+  client_metrics = 7,
+  group = 8,
 };
 
 struct EffectiveValue {
@@ -41,11 +44,12 @@ struct ConfigSetting {
 const metadata::ConfigValues& configs_of(const metadata::Image& image,
                                          metadata::ConfigResourceType type, std::string_view name);
 
-// A view of one topic's configs. Its arguments must outlive it.
+// A view of the configs of one topic, or of whatever else `own_source` says. Its arguments must
+// outlive it.
 class EffectiveConfig {
  public:
   EffectiveConfig(const metadata::Image& image, const config::NodeConfig& config,
-                  const metadata::ConfigValues& own);
+                  const metadata::ConfigValues& own, ConfigSource own_source = ConfigSource::topic);
 
   // In order of precedence, without the built-in default.
   [[nodiscard]] std::vector<ConfigSetting> settings(const config::Key& key) const;
@@ -59,6 +63,7 @@ class EffectiveConfig {
 
  private:
   const metadata::ConfigValues& own_;
+  ConfigSource own_source_;
   const metadata::ConfigValues& node_;
   const metadata::ConfigValues& cluster_;
   const config::Properties& file_;
