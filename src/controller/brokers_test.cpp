@@ -56,8 +56,10 @@ TEST(Activation, AbortsAHalfWrittenBootstrapAndThenWritesNothing) {
   TestController controller;
   controller.timeline = {};
   const metadata::Image empty;
-  Context stable{
-      empty, controller.config, "", 0, {}, {}, {}, controller.random, controller.sessions};
+  const Context now = controller.context();
+  const Context stable{empty,      now.config,         "",           0, {},    {},
+                       {},         now.random,         now.sessions, 0, false, now.caller,
+                       now.access, now.mutation_quotas};
   controller.append({BeginTransactionRecord{}, FeatureLevelRecord{"metadata.version", 20},
                      FeatureLevelRecord{"group.version", 1}});
   controller.append(activate(stable, {}, true));
