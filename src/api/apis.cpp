@@ -37,7 +37,7 @@ constexpr std::array table{
     api<AlterConfigsRequest, submit>(forwardable),
     api<CreatePartitionsRequest, submit>(forwardable),
     api<ElectLeadersRequest, submit>(forwardable),
-    api<IncrementalAlterConfigsRequest, submit>(forwardable),
+    api<IncrementalAlterConfigsRequest, alter_configs>(forwardable),
     api<AlterPartitionReassignmentsRequest, submit>(forwardable),
     api<ListPartitionReassignmentsRequest, list_reassignments>(forwardable),
     api<AlterClientQuotasRequest, submit>(forwardable),

@@ -13,6 +13,7 @@
 #include "controller/directories.h"
 #include "controller/elections.h"
 #include "controller/heartbeat.h"
+#include "controller/loggers.h"
 #include "controller/producer_ids.h"
 #include "controller/reassignments.h"
 #include "controller/registration.h"
@@ -34,8 +35,9 @@ void ask_quorum(Exchange exchange, Request request) {
   parsed ? node.ask(*std::move(parsed), std::move(respond)) : respond({.error = parsed.error()});
 }
 
-template <class Request>
-void submit(Exchange exchange, Request request) {
+// `amend(response)` has the last word, whether the request was decided or refused.
+template <class Request, class Amend>
+void submit_and(Exchange exchange, Request request, Amend amend) {
   node::Node& node = exchange.node;
   node::Operation::Terms terms{.arrived = node.clock().now(),
                                .api_version = exchange.header.api_version,
@@ -48,12 +50,33 @@ void submit(Exchange exchange, Request request) {
   node.submit(node::make_operation(
       std::move(terms),
       [shared](const controller::Context& context) { return controller::decide(context, *shared); },
-      [shared, exchange = std::move(exchange)](
-          const ApiResult<typename Request::Response>& outcome) mutable {
-        if (outcome) return exchange.respond(*outcome);
-        exchange.respond(controller::refuse(*shared, outcome.error()),
-                         outcome.error().code == ErrorCode::not_controller);
+      [shared, exchange = std::move(exchange),
+       amend = std::move(amend)](ApiResult<typename Request::Response> outcome) mutable {
+        const bool misdirected = !outcome && outcome.error().code == ErrorCode::not_controller;
+        if (!outcome) outcome = controller::refuse(*shared, outcome.error());
+        amend(*outcome);
+        exchange.respond(*outcome, misdirected);
       }));
+}
+
+template <class Request>
+void submit(Exchange exchange, Request request) {
+  submit_and(std::move(exchange), std::move(request), [](const auto& /*response*/) {});
+}
+
+// Loggers are changed here and now, so only the rest of the request needs the active controller.
+inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest request) {
+  const config::NodeConfig& config = exchange.node.config();
+  const security::Access access(config.authorizer, exchange.node.image().acl_index,
+                                exchange.caller);
+  auto loggers = controller::alter_loggers(config.node_id, access, request);
+  if (request.resources.empty()) {
+    return exchange.respond(IncrementalAlterConfigsResponse{.responses = std::move(loggers)});
+  }
+  submit_and(std::move(exchange), std::move(request),
+             [loggers = std::move(loggers)](IncrementalAlterConfigsResponse& response) {
+               response.responses.insert(response.responses.end(), loggers.begin(), loggers.end());
+             });
 }
 
 // Any controller answers, from what it has seen committed.

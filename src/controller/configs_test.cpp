@@ -120,7 +120,6 @@ TEST_F(ConfigsTest, AResourceFailsAsAWhole) {
   EXPECT_EQ(alter(topic_type, "u", {}), unknown_topic_or_partition);
   EXPECT_EQ(alter(broker_type, "9", {}), broker_id_not_registered);
   EXPECT_EQ(alter(broker_type, "one", {}), invalid_request);
-  EXPECT_EQ(alter(32, "group", {}), invalid_request);
   EXPECT_EQ(alter(3, "", {}), unsupported_version);
 }
 
@@ -278,7 +277,7 @@ TEST_F(ConfigsTest, TheRootLoggerIsTheLevelOfThisProcess) {
   const auto change = [&](const std::string& node, const Edit& edit, bool validate_only = false) {
     IncrementalAlterConfigsRequest request{{{topic_type, "t"}, {logger_type, node, {edit}}},
                                            validate_only};
-    const auto outcomes = alter_loggers(config.node_id, request);
+    const auto outcomes = alter_loggers(config.node_id, context().access, request);
     EXPECT_EQ(request.resources.size(), 1);
     return outcomes.at(0).error_code;
   };

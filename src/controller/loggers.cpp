@@ -49,7 +49,9 @@ ApiResult<log::Level> level_after(const IncrementalAlterConfigsRequest::Config& 
   return found->level;
 }
 
-ApiResult<> alter(NodeId self, const Resource& wanted, bool validate_only) {
+ApiResult<> alter(NodeId self, const security::Access& access, const Resource& wanted,
+                  bool validate_only) {
+  TRY(access.require(security::AclOperation::cluster_action, security::cluster));
   TRY(check_names_this_node(self, wanted.resource_name));
   std::optional<log::Level> level;
   for (const auto& edit : wanted.configs) level = TRY(level_after(edit));
@@ -65,14 +67,14 @@ bool is_logger(const Resource& wanted) {
 }  // namespace
 
 std::vector<IncrementalAlterConfigsResponse::Outcome> alter_loggers(
-    NodeId self, IncrementalAlterConfigsRequest& request) {
+    NodeId self, const security::Access& access, IncrementalAlterConfigsRequest& request) {
   using Outcome = IncrementalAlterConfigsResponse::Outcome;
   std::vector<Outcome> outcomes;
   for (const Resource& wanted : request.resources) {
     if (!is_logger(wanted)) continue;
     outcomes.push_back(with_result(
         Outcome{.resource_type = wanted.resource_type, .resource_name = wanted.resource_name},
-        alter(self, wanted, request.validate_only)));
+        alter(self, access, wanted, request.validate_only)));
   }
   std::erase_if(request.resources, is_logger);
   return outcomes;

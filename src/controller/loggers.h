@@ -9,12 +9,13 @@
 
 #include "protocol/config_messages.h"
 #include "protocol/error_code.h"
+#include "security/access.h"
 
 namespace keelson::controller {
 
 // Takes the loggers out of the request, changes them, and gives their part of the response.
 std::vector<IncrementalAlterConfigsResponse::Outcome> alter_loggers(
-    NodeId self, IncrementalAlterConfigsRequest& request);
+    NodeId self, const security::Access& access, IncrementalAlterConfigsRequest& request);
 
 ApiResult<std::vector<DescribeConfigsResponse::Config>> describe_loggers(NodeId self,
                                                                          std::string_view name);
