@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/authorization.h"
 #include "api/discovery.h"
 #include "api/envelope.h"
 #include "api/handlers.h"
@@ -10,56 +11,74 @@
 namespace keelson::api {
 namespace {
 
-template <class Request, void (*handle)(Exchange, Request)>
-void decode_and(Exchange exchange, Reader& body) {
+// The response that fails a whole request.
+template <class Request>
+typename Request::Response refusal(const Request& request, const ApiError& error) {
+  if constexpr (requires { controller::refuse(request, error); }) {
+    return controller::refuse(request, error);
+  } else {
+    typename Request::Response response{.error_code = error.code};
+    if constexpr (requires { response.error_message; }) response.error_message = error.message;
+    return response;
+  }
+}
+
+template <class Request, Right right, void (*handle)(Exchange, Request)>
+void serve(Exchange exchange, Reader& body) {
+  if (!can_judge(exchange, right)) return put_off(std::move(exchange));
   Result<Request> request = read_request<Request>(body, exchange.header);
-  request ? handle(std::move(exchange), *std::move(request))
-          : exchange.done(tl::unexpected(request.error()));
+  if (!request) return exchange.done(tl::unexpected(request.error()));
+  const ApiResult<> allowed = check_right(exchange, right);
+  if (!allowed) return exchange.respond(refusal(*request, allowed.error()));
+  handle(std::move(exchange), *std::move(request));
 }
 
 enum Forwarding : bool { direct = false, forwardable = true };
 
-template <class Request, void (*handle)(Exchange, Request)>
+template <class Request, Right right, void (*handle)(Exchange, Request)>
 constexpr Api api(Forwarding forwarding, Version oldest = Request::schema.versions.min) {
   return {Request::schema,
           {oldest, Request::schema.versions.max},
           forwarding,
-          decode_and<Request, handle>};
+          serve<Request, right, handle>};
 }
 
 constexpr std::array table{
     // Before topic ids, a fetch cannot name the metadata log.
-    api<FetchRequest, ask_quorum>(direct, 13),
-    api<ApiVersionsRequest, describe_versions>(direct),
-    api<CreateTopicsRequest, submit>(forwardable),
-    api<DeleteTopicsRequest, submit>(forwardable),
-    api<DescribeConfigsRequest, describe_configs>(direct),
-    api<AlterConfigsRequest, submit>(forwardable),
-    api<CreatePartitionsRequest, submit>(forwardable),
-    api<ElectLeadersRequest, submit>(forwardable),
-    api<IncrementalAlterConfigsRequest, alter_configs>(forwardable),
-    api<AlterPartitionReassignmentsRequest, submit>(forwardable),
-    api<ListPartitionReassignmentsRequest, list_reassignments>(forwardable),
-    api<AlterClientQuotasRequest, submit>(forwardable),
-    api<VoteRequest, ask_quorum>(direct),
-    api<BeginQuorumEpochRequest, ask_quorum>(direct),
-    api<EndQuorumEpochRequest, ask_quorum>(direct),
-    api<DescribeQuorumRequest, ask_quorum>(forwardable),
-    api<AlterPartitionRequest, submit>(direct),
-    api<UpdateFeaturesRequest, submit>(forwardable),
-    api<EnvelopeRequest, open_envelope>(direct),
-    api<FetchSnapshotRequest, ask_quorum>(direct),
-    api<DescribeClusterRequest, describe_cluster>(direct),
-    api<BrokerRegistrationRequest, submit>(direct),
-    api<BrokerHeartbeatRequest, submit>(direct),
-    api<UnregisterBrokerRequest, submit>(forwardable),
-    api<AllocateProducerIdsRequest, submit>(forwardable),
-    api<ControllerRegistrationRequest, submit>(direct),
-    api<AssignReplicasToDirsRequest, submit>(direct),
-    api<AddRaftVoterRequest, ask_quorum>(forwardable),
-    api<RemoveRaftVoterRequest, ask_quorum>(forwardable),
-    api<UpdateRaftVoterRequest, ask_quorum>(direct),
-    api<UnregisterControllerRequest, submit>(forwardable),
+    api<FetchRequest, Right::cluster_action, ask_quorum>(direct, 13),
+    api<ApiVersionsRequest, Right::none, describe_versions>(direct),
+    api<CreateTopicsRequest, Right::per_resource, submit>(forwardable),
+    api<DeleteTopicsRequest, Right::per_resource, submit>(forwardable),
+    api<DescribeAclsRequest, Right::describe, describe_acls>(direct),
+    api<CreateAclsRequest, Right::alter, submit>(forwardable),
+    api<DeleteAclsRequest, Right::alter, submit>(forwardable),
+    api<DescribeConfigsRequest, Right::per_resource, describe_configs>(direct),
+    api<AlterConfigsRequest, Right::per_resource, submit>(forwardable),
+    api<CreatePartitionsRequest, Right::per_resource, submit>(forwardable),
+    api<ElectLeadersRequest, Right::alter, submit>(forwardable),
+    api<IncrementalAlterConfigsRequest, Right::per_resource, alter_configs>(forwardable),
+    api<AlterPartitionReassignmentsRequest, Right::alter, submit>(forwardable),
+    api<ListPartitionReassignmentsRequest, Right::describe, list_reassignments>(forwardable),
+    api<AlterClientQuotasRequest, Right::alter_configs, submit>(forwardable),
+    api<VoteRequest, Right::cluster_action, ask_quorum>(direct),
+    api<BeginQuorumEpochRequest, Right::cluster_action, ask_quorum>(direct),
+    api<EndQuorumEpochRequest, Right::cluster_action, ask_quorum>(direct),
+    api<DescribeQuorumRequest, Right::describe, ask_quorum>(forwardable),
+    api<AlterPartitionRequest, Right::cluster_action, submit>(direct),
+    api<UpdateFeaturesRequest, Right::alter, submit>(forwardable),
+    api<EnvelopeRequest, Right::cluster_action, open_envelope>(direct),
+    api<FetchSnapshotRequest, Right::cluster_action, ask_quorum>(direct),
+    api<DescribeClusterRequest, Right::alter, describe_cluster>(direct),
+    api<BrokerRegistrationRequest, Right::cluster_action, submit>(direct),
+    api<BrokerHeartbeatRequest, Right::cluster_action, submit>(direct),
+    api<UnregisterBrokerRequest, Right::alter, submit>(forwardable),
+    api<AllocateProducerIdsRequest, Right::cluster_action, submit>(forwardable),
+    api<ControllerRegistrationRequest, Right::cluster_action, submit>(direct),
+    api<AssignReplicasToDirsRequest, Right::cluster_action, submit>(direct),
+    api<AddRaftVoterRequest, Right::alter, ask_quorum>(forwardable),
+    api<RemoveRaftVoterRequest, Right::alter, ask_quorum>(forwardable),
+    api<UpdateRaftVoterRequest, Right::cluster_action, ask_quorum>(direct),
+    api<UnregisterControllerRequest, Right::alter, submit>(forwardable),
 };
 
 constexpr std::int16_t key_of(const Api& api) { return api.schema.id; }

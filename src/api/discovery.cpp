@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "api/apis.h"
+#include "api/authorization.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "node/node.h"
@@ -69,6 +70,19 @@ ApiResult<> check(const DescribeClusterRequest& request, Version version,
       "This is a controller's listener. Use --bootstrap-controller, or a broker's address.");
 }
 
+// A bit for each operation's code.
+std::int32_t authorized_operations(const security::Access& access) {
+  using enum security::AclOperation;
+  if (!access.allows(describe, security::cluster)) return 0;
+  std::int32_t bits = 0;
+  for (const security::AclOperation operation :
+       {create, alter, describe, cluster_action, describe_configs, alter_configs,
+        idempotent_write}) {
+    if (access.allows(operation, security::cluster)) bits |= 1 << static_cast<int>(operation);
+  }
+  return bits;
+}
+
 }  // namespace
 
 void describe_versions(Exchange exchange, ApiVersionsRequest request) {
@@ -113,9 +127,7 @@ void describe_cluster(Exchange exchange, DescribeClusterRequest request) {
     if (id == node.quorum().leader()) response.controller_id = id;
   }
   if (request.include_cluster_authorized_operations) {
-    // With no authorizer, all that applies to a cluster: from CREATE (5) to IDEMPOTENT_WRITE (12),
-    // less DELETE (6).
-    response.cluster_authorized_operations = 0b1'1111'1010'0000;
+    response.cluster_authorized_operations = authorized_operations(access_of(exchange));
   }
   exchange.respond(response);
 }

@@ -2,10 +2,13 @@
 
 // The three ways into a node: Raft, a write, and a read.
 
+#include "api/authorization.h"
 #include "api/exchange.h"
+#include "controller/acls.h"
 #include "controller/alter_configs.h"
 #include "controller/alter_partition.h"
 #include "controller/client_quotas.h"
+#include "controller/config_access.h"
 #include "controller/create_partitions.h"
 #include "controller/create_topics.h"
 #include "controller/delete_topics.h"
@@ -66,10 +69,8 @@ void submit(Exchange exchange, Request request) {
 
 // Loggers are changed here and now, so only the rest of the request needs the active controller.
 inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest request) {
-  const config::NodeConfig& config = exchange.node.config();
-  const security::Access access(config.authorizer, exchange.node.image().acl_index,
-                                exchange.caller);
-  auto loggers = controller::alter_loggers(config.node_id, access, request);
+  auto loggers =
+      controller::alter_loggers(exchange.node.config().node_id, access_of(exchange), request);
   if (request.resources.empty()) {
     return exchange.respond(IncrementalAlterConfigsResponse{.responses = std::move(loggers)});
   }
@@ -79,25 +80,46 @@ inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest requ
              });
 }
 
-// Any controller answers, from what it has seen committed.
-inline void describe_configs(Exchange exchange, DescribeConfigsRequest request) {
+// Any controller answers, with `look(image)` of what it has seen committed.
+template <class Look>
+void answer_from_image(Exchange exchange, Look look) {
   node::Node& node = exchange.node;
-  node.read(
-      [&config = node.config(), request = std::move(request)](const metadata::Image& image) {
-        return controller::describe(image, config, request);
-      },
-      [exchange = std::move(exchange)](const auto& response) mutable {
-        exchange.respond(response);
-      });
+  node.read(std::move(look), [exchange = std::move(exchange)](const auto& response) mutable {
+    exchange.respond(response);
+  });
+}
+
+inline void describe_configs(Exchange exchange, DescribeConfigsRequest request) {
+  auto look = [&config = exchange.node.config(), caller = exchange.caller,
+               request = std::move(request)](const metadata::Image& image) mutable {
+    const security::Access access(config.authorizer, image.acl_index, caller);
+    std::vector<DescribeConfigsResponse::Outcome> denied;
+    std::erase_if(request.resources, [&](const DescribeConfigsRequest::Resource& wanted) {
+      const auto& [type, name, keys] = wanted;
+      const ApiResult<> allowed = controller::may_describe_configs(access, type, name);
+      if (!allowed) denied.push_back({allowed.error().code, allowed.error().message, type, name});
+      return !allowed;
+    });
+    DescribeConfigsResponse response = controller::describe(image, config, request);
+    std::ranges::move(denied, std::back_inserter(response.results));
+    return response;
+  };
+  answer_from_image(std::move(exchange), std::move(look));
+}
+
+inline void describe_acls(Exchange exchange, DescribeAclsRequest request) {
+  auto look = [&config = exchange.node.config(),
+               request = std::move(request)](const metadata::Image& image) {
+    return controller::describe(image, config, request);
+  };
+  answer_from_image(std::move(exchange), std::move(look));
 }
 
 inline void list_reassignments(Exchange exchange, ListPartitionReassignmentsRequest request) {
-  node::Node& node = exchange.node;
-  node.read([request = std::move(request)](
-                const metadata::Image& image) { return controller::describe(image, request); },
-            [exchange = std::move(exchange)](const auto& response) mutable {
-              exchange.respond(response);
-            });
+  answer_from_image(std::move(exchange),
+                    [request = std::move(request)](const metadata::Image& image) {
+                      return controller::describe(image, request);
+                    });
 }
 
 }  // namespace keelson::api

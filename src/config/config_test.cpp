@@ -163,7 +163,8 @@ TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
            "process.roles=broker,controller",
            "process.roles=broker\nnode.id=2\nlisteners=PLAINTEXT://:9092",
            "listener.security.protocol.map=controller:sasl_ssl",
-           "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+           "authorizer.class.name=kafka.security.authorizer.AclAuthorizer",
+           "client.quota.callback.class=a.B",
            "create.topic.policy.class.name=a.B",
            "alter.config.policy.class.name=a.B",
            "principal.builder.class=a.B",
@@ -172,6 +173,18 @@ TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
     EXPECT_TRUE(error_of(check_can_start(parse_with(line).value())).starts_with("f:6: ")) << line;
   }
   EXPECT_TRUE(check_can_start(parse_with("authorizer.class.name=").value()));
+}
+
+TEST(NodeConfig, ReadsTheStandardAuthorizer) {
+  const std::string standard =
+      "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer\n";
+  const NodeConfig config =
+      parse_with(standard + "super.users=User:CN=a,O=b #1; User:ann ;;").value();
+  EXPECT_TRUE(check_can_start(config));
+  EXPECT_TRUE(config.authorizer.enabled);
+  EXPECT_FALSE(config.authorizer.allow_if_no_acl);
+  EXPECT_EQ(config.authorizer.super_users, (std::set<std::string>{"User:CN=a,O=b #1", "User:ann"}));
+  EXPECT_TRUE(error_of(parse_with(standard + "super.users=ann")).starts_with("f:7: "));
 }
 
 TEST(NodeConfig, WarnsOfAMisspeltKeyOfOurs) {

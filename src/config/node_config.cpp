@@ -170,6 +170,33 @@ void read_controller(SettingsReader& settings, ControllerConfig& controller) {
   settings.read("default.replication.factor", controller.default_replication_factor, 1);
   settings.read("delete.topic.enable", controller.delete_topic_enable);
   settings.read("remote.log.storage.system.enable", controller.tiered_storage);
+
+  std::int32_t windows = 11;
+  std::int32_t window_seconds = 1;
+  settings.read("controller.quota.window.num", windows, 1);
+  settings.read("controller.quota.window.size.seconds", window_seconds, 1);
+  controller.mutation_quota_window =
+      saturating_duration(std::int64_t{windows} * window_seconds, 1s);
+}
+
+void read_authorizer(SettingsReader& settings, AuthorizerConfig& authorizer) {
+  authorizer.enabled = settings.word("authorizer.class.name") ==
+                       "org.apache.kafka.metadata.authorizer.StandardAuthorizer";
+  if (!authorizer.enabled) return;
+  settings.read("allow.everyone.if.no.acl.found", authorizer.allow_if_no_acl);
+
+  // Not commas, which the names in certificates hold.
+  for (std::string_view rest = settings.text("super.users").value_or(""); !rest.empty();) {
+    const std::size_t length = std::min(rest.find(';'), rest.size());
+    const std::string_view user = trim(rest.substr(0, length));
+    rest.remove_prefix(std::min(length + 1, rest.size()));
+    if (user.find(':') != std::string_view::npos) {
+      authorizer.super_users.emplace(user);
+    } else if (!user.empty()) {
+      settings.refuse("super.users", "{} has no type; write User:name, with ; between users",
+                      quote(user));
+    }
+  }
 }
 
 void read_network(SettingsReader& settings, NetworkConfig& network) {
@@ -236,6 +263,7 @@ Result<NodeConfig> parse_node_config(const Properties& properties) {
   read_metadata_log(settings, config.metadata_log);
   read_controller(settings, config.controller);
   read_network(settings, config.network);
+  read_authorizer(settings, config.authorizer);
   check_topic_defaults(settings);
 
   if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());

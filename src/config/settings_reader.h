@@ -31,6 +31,8 @@ class SettingsReader {
  public:
   explicit SettingsReader(const Properties& properties) : properties_(properties) {}
 
+  // A value as it is written, less the blanks around it.
+  std::optional<std::string_view> text(std::string_view key);
   // A value in which `#` has no place, less its blanks and any comment after it.
   std::optional<std::string_view> word(std::string_view key);
   // The items of such a value, without the empty ones.
@@ -66,8 +68,6 @@ class SettingsReader {
   [[nodiscard]] const std::vector<Error>& faults() const { return faults_; }
 
  private:
-  std::optional<std::string_view> text(std::string_view key);
-
   const Properties& properties_;
   std::vector<Error> faults_;
 };

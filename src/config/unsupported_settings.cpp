@@ -42,7 +42,8 @@ Result<> check_can_start(const NodeConfig& config) {
                   fmt::format("listener.name.{}.principal.builder.class", to_lower(listener.name)),
                   "principals");
   }
-  refuse_plugin(settings, "authorizer.class.name", "authorization");
+  if (!config.authorizer.enabled) refuse_plugin(settings, "authorizer.class.name", "authorization");
+  refuse_plugin(settings, "client.quota.callback.class", "quotas");
   refuse_plugin(settings, "principal.builder.class", "principals");
   refuse_plugin(settings, "create.topic.policy.class.name", "policy");
   refuse_plugin(settings, "alter.config.policy.class.name", "policy");

@@ -6,6 +6,7 @@
 #include "config/topic_keys.h"
 #include "config/values.h"
 #include "controller/atomic_batch.h"
+#include "controller/config_access.h"
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
 #include "controller/request_items.h"
@@ -92,6 +93,7 @@ class Alteration {
 
   template <class Wanted>
   ApiResult<> alter(const Wanted& wanted, bool is_repeated) {
+    TRY(may_alter_configs(context_.access, wanted.resource_type, wanted.resource_name));
     const ConfigResource resource =
         TRY(read_config_resource(wanted.resource_type, wanted.resource_name));
     TRY(check_not_repeated(is_repeated));

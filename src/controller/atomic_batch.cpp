@@ -26,6 +26,9 @@ struct VariableBytes {
     }
     return bytes;
   }
+  std::size_t operator()(const AccessControlEntryRecord& record) const {
+    return record.resource_name.size() + record.principal.size() + record.host.size();
+  }
   std::size_t operator()(const auto& /*of_fixed_size*/) const { return 0; }
 };
 

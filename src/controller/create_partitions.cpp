@@ -1,5 +1,6 @@
 #include "controller/create_partitions.h"
 
+#include "controller/mutation_budget.h"
 #include "controller/new_partitions.h"
 #include "controller/request_items.h"
 #include "controller/topic_rules.h"
@@ -9,6 +10,8 @@ namespace {
 
 using Wanted = CreatePartitionsRequest::Topic;
 using Outcome = CreatePartitionsResponse::Outcome;
+
+constexpr Version strict_quota_from = 3;
 
 ApiResult<NewPartitions> read_partitions(const metadata::Topic& topic, const Wanted& wanted) {
   const std::int32_t size = topic.partitions.size();
@@ -35,11 +38,15 @@ ApiResult<NewPartitions> read_partitions(const metadata::Topic& topic, const Wan
   return partitions;
 }
 
-ApiResult<> grow_topic(const metadata::Image& image, const Wanted& wanted, bool is_repeated,
-                       ReplicaPlacer& placer, AtomicBatch& batch) {
+ApiResult<> grow_topic(const Context& context, const Wanted& wanted, bool is_repeated,
+                       ReplicaPlacer& placer, MutationBudget& budget, AtomicBatch& batch) {
+  const metadata::Image& image = context.image;
   TRY(check_not_repeated(is_repeated));
+  TRY(context.access.require(security::AclOperation::alter, security::topic(wanted.name)));
   const metadata::Topic* topic = TRY(find_topic(image, wanted.name));
   const NewPartitions partitions = TRY(read_partitions(*topic, wanted));
+  // A request that is too large to write must not leave its caller in debt for years.
+  if (std::cmp_less_equal(partitions.count, batch_records_max)) TRY(budget.spend(partitions.count));
   TRY(partitions.check(image, placer));
   partitions.write(image, placer, topic->id, batch);
   return {};
@@ -50,12 +57,14 @@ ApiResult<> grow_topic(const metadata::Image& image, const Wanted& wanted, bool 
 Decision<CreatePartitionsResponse> decide(const Context& context,
                                           const CreatePartitionsRequest& request) {
   ReplicaPlacer placer(context.image, context.random);
+  MutationBudget budget(context, strict_quota_from);
   AtomicBatch batch;
   CreatePartitionsResponse response;
   for_each_distinct(request.topics, &Wanted::name, [&](const Wanted& wanted, bool is_repeated) {
-    const ApiResult<> result = grow_topic(context.image, wanted, is_repeated, placer, batch);
+    const ApiResult<> result = grow_topic(context, wanted, is_repeated, placer, budget, batch);
     response.results.push_back(with_result(Outcome{.name = wanted.name}, result));
   });
+  response.throttle_time_ms = budget.throttle_time_ms();
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
   return {batch.take(request.validate_only), std::move(response)};
 }

@@ -4,6 +4,7 @@
 #include "config/node_config.h"
 #include "config/topic_keys.h"
 #include "controller/effective_config.h"
+#include "controller/mutation_budget.h"
 #include "controller/new_partitions.h"
 #include "controller/request_items.h"
 #include "controller/topic_rules.h"
@@ -11,10 +12,12 @@
 namespace keelson::controller {
 namespace {
 
+using security::AclOperation;
 using Wanted = CreateTopicsRequest::Topic;
 using Outcome = CreateTopicsResponse::Topic;
 
 constexpr int use_default = -1;
+constexpr Version strict_quota_from = 6;
 
 std::int64_t partition_count(const Context& context, const Wanted& wanted) {
   if (!wanted.assignments.empty()) return std::ssize(wanted.assignments);
@@ -22,10 +25,16 @@ std::int64_t partition_count(const Context& context, const Wanted& wanted) {
                                               : wanted.num_partitions;
 }
 
-ApiResult<> check_name(const metadata::Image& image, std::string_view name) {
+ApiResult<> admit(const Context& context, std::string_view name, bool is_repeated) {
+  TRY(check_not_repeated(is_repeated));
   if (name == "__cluster_metadata") {
     return fail(ErrorCode::invalid_request, "That name belongs to the metadata log.");
   }
+  if (context.access.allows(AclOperation::create, security::cluster)) return {};
+  return context.access.require(AclOperation::create, security::topic(name));
+}
+
+ApiResult<> check_name(const metadata::Image& image, std::string_view name) {
   // Scripts look for these words.
   if (image.topics.find(name) != nullptr) {
     return fail(ErrorCode::topic_already_exists, "Topic '{}' already exists.", name);
@@ -114,18 +123,24 @@ std::vector<CreateTopicsResponse::Config> report_configs(const Context& context,
   return report;
 }
 
-ApiResult<Outcome> create_topic(const Context& context, const Wanted& wanted, bool is_repeated,
-                                ReplicaPlacer& placer, AtomicBatch& batch) {
-  TRY(check_not_repeated(is_repeated));
+ApiResult<Outcome> create_topic(const Context& context, const Wanted& wanted, ReplicaPlacer& placer,
+                                MutationBudget& budget, AtomicBatch& batch) {
   TRY(check_name(context.image, wanted.name));
   const metadata::ConfigValues values = TRY(read_configs(context, wanted));
   const NewPartitions partitions = TRY(read_partitions(context, wanted));
   TRY(partitions.check(context.image, placer));
+  TRY(budget.spend(partitions.count));
 
   const Uuid id = unused_topic_id(context);
   batch.add(TopicRecord{wanted.name, id});
   write_configs(context, wanted.name, values, batch);
   partitions.write(context.image, placer, id, batch);
+  if (!context.access.allows(AclOperation::describe_configs, security::topic(wanted.name))) {
+    return Outcome{.name = wanted.name,
+                   .topic_id = id,
+                   .error_message = std::nullopt,
+                   .topic_config_error_code = ErrorCode::topic_authorization_failed};
+  }
   return Outcome{.name = wanted.name,
                  .topic_id = id,
                  .error_message = std::nullopt,
@@ -141,19 +156,25 @@ Outcome failure(const Wanted& wanted, const ApiError& error) {
 }  // namespace
 
 Decision<CreateTopicsResponse> decide(const Context& context, const CreateTopicsRequest& request) {
+  std::vector<std::pair<const Wanted*, ApiResult<>>> admissions;
   std::size_t total = 0;
-  for (const Wanted& wanted : request.topics) {
-    total += std::max<std::int64_t>(partition_count(context, wanted), 0);
-  }
+  for_each_distinct(request.topics, &Wanted::name, [&](const Wanted& wanted, bool is_repeated) {
+    ApiResult<> admitted = admit(context, wanted.name, is_repeated);
+    if (admitted) total += std::max<std::int64_t>(partition_count(context, wanted), 0);
+    admissions.emplace_back(&wanted, std::move(admitted));
+  });
   if (total > batch_records_max) return {{}, refuse(request, too_large_for_a_batch())};
 
   ReplicaPlacer placer(context.image, context.random);
+  MutationBudget budget(context, strict_quota_from);
   AtomicBatch batch;
   CreateTopicsResponse response;
-  for_each_distinct(request.topics, &Wanted::name, [&](const Wanted& wanted, bool is_repeated) {
-    auto created = create_topic(context, wanted, is_repeated, placer, batch);
-    response.topics.push_back(created ? *std::move(created) : failure(wanted, created.error()));
-  });
+  for (const auto& [wanted, admitted] : admissions) {
+    auto created = admitted ? create_topic(context, *wanted, placer, budget, batch)
+                            : tl::unexpected(admitted.error());
+    response.topics.push_back(created ? *std::move(created) : failure(*wanted, created.error()));
+  }
+  response.throttle_time_ms = budget.throttle_time_ms();
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
   return {batch.take(request.validate_only), std::move(response)};
 }

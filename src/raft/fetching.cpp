@@ -75,6 +75,7 @@ Result<> Quorum::take(const Fetch& asked, const Reply& reply, Follower& follower
     const Offset high_watermark = reply.high_watermark.value_or(committed_);
     committed_ = std::max(committed_, std::min(high_watermark, log_.end().offset));
     follower.caught_up = reply.high_watermark && high_watermark <= log_.end().offset;
+    if (!first_high_watermark_) first_high_watermark_ = reply.high_watermark;
   }
   return {};
 }

@@ -70,6 +70,7 @@ void Quorum::commit(const Leader& leader) {
   // still win and erase them. One record of our own epoch rules that out (Raft paper, 5.4.2).
   const Offset majority_end = leader.replicas.majority_end(voters(), disk_.synced_end());
   if (majority_end > leader.epoch_start) committed_ = std::max(committed_, majority_end);
+  if (!first_high_watermark_) first_high_watermark_ = high_watermark();
 }
 
 bool Quorum::act(Leader& leader) {

@@ -41,6 +41,8 @@ class Quorum {
   [[nodiscard]] const VoterSet& voters() const { return history_.voters(); }
   // Everything below this is committed. It never falls, whoever leads.
   [[nodiscard]] Offset committed() const { return committed_; }
+  // The first that this process had from a leader. A node that has replayed up to it has caught up.
+  [[nodiscard]] std::optional<Offset> first_high_watermark() const { return first_high_watermark_; }
   // The leader, perhaps ourselves, unless we have reason to think that it is gone.
   [[nodiscard]] std::optional<NodeId> leader() const;
   [[nodiscard]] Endpoints leader_endpoints() const;
@@ -200,6 +202,7 @@ class Quorum {
   VoterHistory history_;
   SyncProgress disk_;
   Offset committed_;
+  std::optional<Offset> first_high_watermark_;
 
   Links links_;
   Succession succession_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,6 +17,21 @@ namespace {
 constexpr std::size_t v4_bytes = 4;
 constexpr std::size_t v6_bytes = 16;
 constexpr std::array<std::uint8_t, 12> v4_mapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+
+// Kafka accepts, and so a log may hold, ranges with brackets, a zone or leading zeros.
+std::string plain_spelling(std::string_view address) {
+  if (address.starts_with('[') && address.ends_with(']')) {
+    address = address.substr(1, address.size() - 2);
+  }
+  if (address.find(':') != std::string_view::npos) address = address.substr(0, address.find('%'));
+  std::string plain;
+  for (const char letter : address) {
+    const bool after_lone_zero = plain == "0" || plain.ends_with(".0") || plain.ends_with(":0");
+    if (after_lone_zero && letter != '.' && letter != ':') plain.pop_back();
+    plain += letter;
+  }
+  return plain;
+}
 
 }  // namespace
 
@@ -45,10 +62,16 @@ std::string IpAddress::to_string() const {
 std::optional<IpNetwork> IpNetwork::parse(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return {};
-  const std::optional<IpAddress> base = IpAddress::parse(text.substr(0, slash));
-  const auto bits = parse_integer<std::size_t>(text.substr(slash + 1));
-  if (!base || !bits || *bits > 8 * base->bytes().size()) return {};
-  return IpNetwork{*base, *bits};
+  const std::optional<IpAddress> base = IpAddress::parse(plain_spelling(text.substr(0, slash)));
+  const std::string_view length = text.substr(slash + 1);
+  const std::optional<int> bits = parse_integer<int>(length);
+  if (!base || !bits || *bits < 0 || std::cmp_greater(*bits, 8 * base->bytes().size())) return {};
+
+  // Brokers would ignore these, so an ACL must not seem to take effect with them.
+  const bool is_mapped = text.find(':') != std::string_view::npos;
+  const bool is_plain = length.size() <= 2 && std::isdigit(length.front()) != 0 && text[0] != '[';
+  if (base->bytes().size() == v4_bytes && (is_mapped || !is_plain)) return {};
+  return IpNetwork{*base, static_cast<std::size_t>(*bits)};
 }
 
 bool IpNetwork::contains(const IpAddress& address) const {

@@ -42,11 +42,7 @@ def node(quorum):
         ("controller.quorum.fetch.timeout.ms", "-1", "controller.quorum.fetch.timeout.ms"),
         ("listener.security.protocol.map", "CONTROLLER:SSL", "SSL"),
         ("listener.security.protocol.map", "CONTROLLER:SASL_PLAINTEXT", "SASL_PLAINTEXT"),
-        (
-            "authorizer.class.name",
-            "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-            "authorizer.class.name",
-        ),
+        ("authorizer.class.name", "com.example.Authorizer", "com.example.Authorizer"),
     ],
 )
 def test_bad_setting_is_refused_by_name(node, key, value, mention):
