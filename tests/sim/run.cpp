@@ -40,6 +40,22 @@ void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
                       "some node or broker does not catch up with offset {}", end);
 }
 
+// Old faults must leave no doubt behind: a healthy quorum agrees on its leader, and keeps it.
+void require_peace(Cluster& cluster) {
+  Story& story = cluster.world().story;
+  cluster.run_for(recovery_time_max);
+  const Machine* leader = cluster.leader();
+  story.require(leader != nullptr, "a healthy quorum has no leader");
+  if (leader == nullptr) return;
+
+  const auto dissent = [&] {
+    return std::ranges::any_of(cluster.machines(), [&](const Machine& machine) {
+      return machine.node() != nullptr && machine.node()->quorum().leader() != leader->id();
+    });
+  };
+  story.require(!cluster.run_until(dissent, 5s), "a healthy quorum doubts its leader");
+}
+
 }  // namespace
 
 Outcome run_seed(std::uint64_t seed, bool aloud) {
@@ -58,6 +74,7 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
 
   Faults(cluster).rage(15s);
   require_recovery(cluster, admins, brokers);
+  if (world.scheduler.one_in(8)) require_peace(cluster);
   cluster.checks().audit_disks();
 
   const LogEnd end = cluster.ledger().end();
