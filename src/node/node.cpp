@@ -1,6 +1,7 @@
 #include "node/node.h"
 
 #include "node/recovery.h"
+#include "node/supported_log.h"
 #include "storage/file_names.h"
 
 namespace keelson::node {
@@ -9,8 +10,8 @@ Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeCo
                                          Identity identity, Random random) {
   storage::Disk& disk = environment.disk;
   const storage::Survey found =
-      TRY(storage::survey(disk, storage::partition_directory(identity.metadata_dir)));
-  auto bootstrap = TRY(read_bootstrap_records(disk, identity.metadata_dir));
+      TRY(survey_supported_log(disk, storage::partition_directory(identity.metadata_dir)));
+  auto bootstrap = TRY(read_bootstrap_records(disk, found));
   raft::Quorum::Stored stored = stored_quorum(found, config);
   TRY(check_reachable(stored.voters.voters(), config));
 

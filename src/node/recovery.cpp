@@ -108,7 +108,10 @@ Result<> check_reachable(const raft::VoterSet& voters, const config::NodeConfig&
 }
 
 Result<std::vector<MetadataRecord>> read_bootstrap_records(storage::Disk& disk,
-                                                           const storage::Path& metadata_dir) {
+                                                           const storage::Survey& found) {
+  // The cluster is past its start, which may have been at a level too old for us to read.
+  if (found.newest_snapshot() != storage::zero_snapshot) return std::vector<MetadataRecord>();
+  const storage::Path metadata_dir = found.directory.parent_path();
   const storage::Path zero =
       storage::partition_directory(metadata_dir) / storage::snapshot_name(storage::zero_snapshot);
   const storage::Path older = metadata_dir / "bootstrap.checkpoint";  // From before Kafka 4.4.

@@ -25,6 +25,6 @@ storage::Log::Limits log_limits(const config::MetadataLogConfig& config);
 
 // What the format tool left for the first leader to write into an empty log (KIP-1170).
 [[nodiscard]] Result<std::vector<MetadataRecord>> read_bootstrap_records(
-    storage::Disk& disk, const storage::Path& metadata_dir);
+    storage::Disk& disk, const storage::Survey& found);
 
 }  // namespace keelson::node

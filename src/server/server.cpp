@@ -52,7 +52,8 @@ class Server {
   }
 
   Result<> start() {
-    directories_ = TRY(storage::open_data_directories(storage::system_disk(), config_));
+    claim_ = TRY(storage::DirectoryClaim::take(storage::system_disk(), config_));
+    const storage::DataDirectories& directories = claim_->directories();
     for (const SecuredListener& listener : config_.controller_listeners) TRY(listen(listener));
 
     const node::Environment environment{loop_,
@@ -62,9 +63,10 @@ class Server {
                                         storage::system_disk(),
                                         network_,
                                         [](const Error& error) { leave(error.message); }};
-    const node::Identity identity{directories_.cluster_id, directories_.directory_id,
-                                  directories_.metadata_dir};
+    const node::Identity identity{directories.cluster_id, directories.directory_id,
+                                  directories.metadata_dir};
     node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
+    TRY(claim_->confirm());
 
     const SecuredListener& first = config_.advertised_controller_listeners.front();
     log::info("Keelson {} is node {} of cluster {} at {}, with its log in {} up to offset {}",
@@ -118,7 +120,7 @@ class Server {
   }
 
   config::NodeConfig config_;
-  storage::DataDirectories directories_;
+  std::unique_ptr<storage::DirectoryClaim> claim_;
   net::EventLoop loop_;
   Worker controller_thread_{"controller"};
   Worker disk_thread_{"disk"};

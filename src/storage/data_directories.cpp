@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 
 #include "base/text.h"
-#include "storage/meta_properties.h"
 
 namespace keelson::storage {
 namespace {
@@ -71,7 +71,7 @@ std::vector<Path> configured_directories(const config::NodeConfig& config) {
   return paths;
 }
 
-Result<DataDirectories> open_data_directories(Disk& disk, const config::NodeConfig& config,
+Result<DataDirectories> read_data_directories(Disk& disk, const config::NodeConfig& config,
                                               Random random) {
   std::vector<Directory> directories;
   for (const Path& path : configured_directories(config)) {
@@ -80,24 +80,50 @@ Result<DataDirectories> open_data_directories(Disk& disk, const config::NodeConf
     directories.push_back(std::move(directory));
   }
 
+  std::map<Path, MetaProperties> with_new_ids;
+  for (auto& [path, meta] : directories) {
+    if (meta.directory_id) continue;
+    meta.directory_id = Uuid::random(random);
+    with_new_ids.emplace(path, meta);
+  }
   const Directory& metadata = directories.front();
-  auto lock = TRY(disk.try_lock(metadata.path / ".lock"));
-  if (lock == nullptr) {
-    return fail(
-        "{} is locked by another process; stop that Keelson or Kafka, or use another "
-        "directory",
-        metadata.path.string());
-  }
-
-  for (Directory& directory : directories) {
-    if (directory.meta.directory_id) continue;
-    directory.meta.directory_id = Uuid::random(random);
-    TRY(write_meta_properties(disk, directory.path, directory.meta));
-  }
   return DataDirectories{.cluster_id = metadata.meta.cluster_id,
                          .directory_id = *metadata.meta.directory_id,
                          .metadata_dir = metadata.path,
-                         .lock = std::move(lock)};
+                         .with_new_ids = std::move(with_new_ids)};
+}
+
+Result<std::unique_ptr<DirectoryClaim>> DirectoryClaim::take(Disk& disk,
+                                                             const config::NodeConfig& config,
+                                                             Random random) {
+  std::unique_ptr<DirectoryClaim> claim(new DirectoryClaim(disk));
+  claim->directories_ = TRY(read_data_directories(disk, config, random));
+
+  const Path& metadata_dir = claim->directories_.metadata_dir;
+  const Path lock_file = metadata_dir / ".lock";
+  const bool existed = TRY(disk.exists(lock_file));
+  claim->lock_ = TRY(disk.try_lock(lock_file));
+  if (claim->lock_ == nullptr) {
+    return fail(
+        "{} is locked by another process; stop that Keelson or Kafka, or use another "
+        "directory",
+        metadata_dir.string());
+  }
+  if (!existed) claim->file_to_remove_ = lock_file;
+  return claim;
+}
+
+DirectoryClaim::~DirectoryClaim() {
+  // A file that stays does no harm.
+  if (file_to_remove_) std::ignore = disk_.remove(*file_to_remove_);
+}
+
+Result<> DirectoryClaim::confirm() {
+  file_to_remove_.reset();
+  for (const auto& [path, meta] : std::exchange(directories_.with_new_ids, {})) {
+    TRY(write_meta_properties(disk_, path, meta));
+  }
+  return {};
 }
 
 }  // namespace keelson::storage

@@ -25,7 +25,7 @@ class DataDirectoriesTest : public ::testing::Test {
   }
 
   void expect_refusal(std::string_view cause) {
-    const auto opened = open_data_directories(disk_, config_);
+    const auto opened = DirectoryClaim::take(disk_, config_);
     ASSERT_FALSE(opened) << cause;
     EXPECT_NE(opened.error().message.find(cause), std::string::npos) << opened.error().message;
   }
@@ -37,22 +37,32 @@ class DataDirectoriesTest : public ::testing::Test {
 
 TEST_F(DataDirectoriesTest, HoldsTheLockWhileItLives) {
   {
-    const DataDirectories opened = open_data_directories(disk_, config_).value();
+    const auto claim = DirectoryClaim::take(disk_, config_).value();
+    const DataDirectories& opened = claim->directories();
     EXPECT_EQ(opened.cluster_id, "a cluster");
     EXPECT_EQ(opened.directory_id, (Uuid{1, 1}));
     EXPECT_EQ(opened.metadata_dir, "/meta");
     expect_refusal("locked");
   }
-  EXPECT_TRUE(open_data_directories(disk_, config_));
+  EXPECT_TRUE(DirectoryClaim::take(disk_, config_));
 }
 
 TEST_F(DataDirectoriesTest, AGeneratedIdSurvivesAPowerCut) {
   write("#\n#Mon Jan 01 00:00:00 UTC 2024\nnode.id=1\nversion=1\ncluster.id=a cluster\n");
-  const Uuid id = open_data_directories(disk_, config_, Random(1)).value().directory_id;
+  const auto claim = DirectoryClaim::take(disk_, config_, Random(1)).value();
+  ASSERT_TRUE(claim->confirm());
+  const Uuid id = claim->directories().directory_id;
   EXPECT_FALSE(id.is_reserved());
   Random random(2);
   disk_.lose_power(random);
-  EXPECT_EQ(open_data_directories(disk_, config_, random).value().directory_id, id);
+  EXPECT_EQ(read_data_directories(disk_, config_, random).value().directory_id, id);
+}
+
+TEST_F(DataDirectoriesTest, AClaimThatIsNotConfirmedLeavesNoTrace) {
+  write("node.id=1\nversion=1\ncluster.id=a cluster\n");
+  ASSERT_TRUE(DirectoryClaim::take(disk_, config_));
+  EXPECT_EQ(disk_.list("/meta").value(), std::vector<std::string>{"meta.properties"});
+  EXPECT_FALSE(read_meta_properties(disk_, "/meta").value()->directory_id);
 }
 
 TEST_F(DataDirectoriesTest, RefusesDirectoriesThatAreNotThisNodes) {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view remedy =
     "nothing was changed; restore the directory, or set it aside and replace this node";
 
-Result<> read_batches(const File& file, Survey& found) {
+Result<> read_batches(const File& file, const BatchVisitor& visit, Survey& found) {
   Survey::Segment& segment = found.segments.back();
   BatchReader reader(file);
   while (const auto batch = TRY(reader.next())) {
@@ -33,11 +33,13 @@ Result<> read_batches(const File& file, Survey& found) {
     segment.index.note(batch->base_offset(), segment.sound_bytes);
     segment.sound_bytes = reader.position();
     found.end = batch->end_offset();
+    if (visit) visit(found, *batch);
   }
   return {};
 }
 
-Result<> read_segment(Disk& disk, Offset base, bool is_newest, Survey& found) {
+Result<> read_segment(Disk& disk, Offset base, bool is_newest, const BatchVisitor& visit,
+                      Survey& found) {
   const Path path = found.directory / segment_name(base);
   if (base != found.end) {
     return fail("{} should start at offset {}, where the segment before it ends; {}", path.string(),
@@ -45,7 +47,7 @@ Result<> read_segment(Disk& disk, Offset base, bool is_newest, Survey& found) {
   }
   const auto file = TRY(disk.open(path, Disk::Mode::read));
   found.segments.push_back({.base = base});
-  const Result<> read = read_batches(*file, found);
+  const Result<> read = read_batches(*file, visit, found);
   if (read) return {};
 
   const std::uint64_t position = found.segments.back().sound_bytes;
@@ -86,7 +88,7 @@ void set_log_aside(Survey& found) {
 
 }  // namespace
 
-Result<Survey> survey(Disk& disk, const Path& directory) {
+Result<Survey> survey(Disk& disk, const Path& directory, const BatchVisitor& visit) {
   Survey found{.directory = directory};
   if (!TRY(disk.exists(directory))) return found;
   found.election = TRY(read_quorum_state(disk, directory));
@@ -108,7 +110,7 @@ Result<Survey> survey(Disk& disk, const Path& directory) {
     return fail("{} starts at offset {}, but no snapshot holds what came before; {}",
                 (directory / segment_name(found.start)).string(), found.start, remedy);
   }
-  for (const Offset base : bases) TRY(read_segment(disk, base, base == bases.back(), found));
+  for (const Offset base : bases) TRY(read_segment(disk, base, base == bases.back(), visit, found));
   if (!continues(found, snapshot)) set_log_aside(found);
   return found;
 }

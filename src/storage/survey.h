@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "protocol/election_state.h"
@@ -44,7 +45,11 @@ struct Survey {
   }
 };
 
+// Sees each batch of the log in order, once the snapshots are known.
+using BatchVisitor = std::function<void(const Survey& so_far, const RecordBatch& batch)>;
+
 // Fails, naming the file and the offset, on any damage other than a torn tail.
-[[nodiscard]] Result<Survey> survey(Disk& disk, const Path& directory);
+[[nodiscard]] Result<Survey> survey(Disk& disk, const Path& directory,
+                                    const BatchVisitor& visit = nullptr);
 
 }  // namespace keelson::storage
