@@ -1,6 +1,7 @@
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)

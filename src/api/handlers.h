@@ -11,6 +11,7 @@
 #include "controller/config_access.h"
 #include "controller/create_partitions.h"
 #include "controller/create_topics.h"
+#include "controller/delegation_tokens.h"
 #include "controller/delete_topics.h"
 #include "controller/describe_configs.h"
 #include "controller/directories.h"
@@ -20,6 +21,7 @@
 #include "controller/producer_ids.h"
 #include "controller/reassignments.h"
 #include "controller/registration.h"
+#include "controller/scram_credentials.h"
 #include "controller/update_features.h"
 #include "node/node.h"
 #include "raft/wire.h"
@@ -115,7 +117,16 @@ inline void describe_acls(Exchange exchange, DescribeAclsRequest request) {
   answer_from_image(std::move(exchange), std::move(look));
 }
 
-inline void list_reassignments(Exchange exchange, ListPartitionReassignmentsRequest request) {
+inline void describe_tokens(Exchange exchange, DescribeDelegationTokenRequest request) {
+  auto look = [&config = exchange.node.config(), caller = exchange.caller,
+               request = std::move(request)](const metadata::Image& image) {
+    return controller::describe(image, config, caller, request);
+  };
+  answer_from_image(std::move(exchange), std::move(look));
+}
+
+template <class Request>
+void describe_image(Exchange exchange, Request request) {
   answer_from_image(std::move(exchange),
                     [request = std::move(request)](const metadata::Image& image) {
                       return controller::describe(image, request);

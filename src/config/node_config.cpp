@@ -206,6 +206,15 @@ void read_network(SettingsReader& settings, NetworkConfig& network) {
   }
 }
 
+void read_tokens(SettingsReader& settings, TokenConfig& tokens) {
+  tokens.secret_key = settings.secret("delegation.token.secret.key");
+  // Kafka 3.9 still takes this name, so ignoring it would turn a cluster's tokens off.
+  if (tokens.secret_key.empty()) tokens.secret_key = settings.secret("delegation.token.master.key");
+  settings.read("delegation.token.max.lifetime.ms", tokens.max_lifetime, 1);
+  settings.read("delegation.token.expiry.time.ms", tokens.renewal_period, 1);
+  settings.read("delegation.token.expiry.check.interval.ms", tokens.expiry_check_interval, 1);
+}
+
 void check_topic_defaults(SettingsReader& settings) {
   for (const Key& key : topic_keys().keys()) {
     for (const Synonym& synonym : key.synonyms) {
@@ -264,6 +273,7 @@ Result<NodeConfig> parse_node_config(const Properties& properties) {
   read_controller(settings, config.controller);
   read_network(settings, config.network);
   read_authorizer(settings, config.authorizer);
+  read_tokens(settings, config.tokens);
   check_topic_defaults(settings);
 
   if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());

@@ -73,6 +73,13 @@ struct AuthorizerConfig {
   bool allow_if_no_acl = false;
 };
 
+struct TokenConfig {
+  std::string secret_key;  // Empty turns delegation tokens off.
+  Duration max_lifetime = 7 * 24h;
+  Duration renewal_period = 24h;
+  Duration expiry_check_interval = 1h;
+};
+
 struct NodeConfig {
   NodeId node_id;
   Roles roles;
@@ -89,6 +96,7 @@ struct NodeConfig {
   ControllerConfig controller;
   NetworkConfig network;
   AuthorizerConfig authorizer;
+  TokenConfig tokens;
 
   Properties properties;              // As written. Topic defaults fall back on these.
   std::vector<std::string> warnings;  // For the operator.
@@ -97,7 +105,9 @@ struct NodeConfig {
 // Accepts any role, since a broker's directories can be formatted too.
 [[nodiscard]] Result<NodeConfig> parse_node_config(const Properties& properties);
 
-// Refuses settings that Kafka honours, that we do not, and that would be unsafe to ignore.
+// Settings that Kafka honours, that we do not, and that would be unsafe to ignore.
+[[nodiscard]] std::vector<Error> unsupported_settings(const NodeConfig& config);
+// Fails with the first of those.
 [[nodiscard]] Result<> check_can_start(const NodeConfig& config);
 
 // Reads the file, lays the `key=value` overrides over it, and logs any warnings.

@@ -17,8 +17,9 @@ std::optional<std::string_view> SettingsReader::text(std::string_view key) {
   const auto value = properties_.get(key);
   if (!value) return std::nullopt;
   if (value->find("${") != std::string_view::npos) {
-    refuse(key, "{} holds a variable, and config providers are not supported; write the value out",
-           quote(*value));
+    refuse(
+        key,
+        "holds a ${{...}} variable, and config providers are not supported; write the value out");
     return std::nullopt;
   }
   return trim(*value);

@@ -39,6 +39,8 @@ class SettingsReader {
   std::vector<std::string_view> list(std::string_view key);
   // A value that may hold a `#`. Empty if it is unset.
   std::string_view path(std::string_view key);
+  // Any text, which no fault repeats. Empty if it is unset.
+  std::string_view secret(std::string_view key) { return text(key).value_or(""); }
   std::optional<std::int64_t> integer(std::string_view key,
                                       std::int64_t low = std::numeric_limits<std::int64_t>::min(),
                                       std::int64_t high = std::numeric_limits<std::int64_t>::max());

@@ -29,7 +29,7 @@ void check_listener(SettingsReader& settings, const SecuredListener& listener) {
 
 }  // namespace
 
-Result<> check_can_start(const NodeConfig& config) {
+std::vector<Error> unsupported_settings(const NodeConfig& config) {
   SettingsReader settings(config.properties);
   if (config.roles.broker) {
     settings.refuse("process.roles",
@@ -47,8 +47,12 @@ Result<> check_can_start(const NodeConfig& config) {
   refuse_plugin(settings, "principal.builder.class", "principals");
   refuse_plugin(settings, "create.topic.policy.class.name", "policy");
   refuse_plugin(settings, "alter.config.policy.class.name", "policy");
+  return settings.faults();
+}
 
-  if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());
+Result<> check_can_start(const NodeConfig& config) {
+  const std::vector<Error> faults = unsupported_settings(config);
+  if (!faults.empty()) return tl::unexpected(faults.front());
   return {};
 }
 

@@ -29,6 +29,19 @@ struct VariableBytes {
   std::size_t operator()(const AccessControlEntryRecord& record) const {
     return record.resource_name.size() + record.principal.size() + record.host.size();
   }
+  std::size_t operator()(const UserScramCredentialRecord& record) const {
+    return record.name.size() + record.salt.size() + record.stored_key.size() +
+           record.server_key.size();
+  }
+  std::size_t operator()(const RemoveUserScramCredentialRecord& record) const {
+    return record.name.size();
+  }
+  std::size_t operator()(const DelegationTokenRecord& record) const {
+    std::size_t bytes = record.owner.size() + record.requester.size() + record.token_id.size();
+    for (const std::string& renewer : record.renewers)
+      bytes += sizeof(std::int32_t) + renewer.size();
+    return bytes;
+  }
   std::size_t operator()(const auto& /*of_fixed_size*/) const { return 0; }
 };
 

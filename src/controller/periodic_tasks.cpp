@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/node_config.h"
+#include "controller/delegation_tokens.h"
 #include "controller/elections.h"
 #include "controller/fencing.h"
 
@@ -25,6 +26,10 @@ std::vector<PeriodicTask> periodic_tasks(const config::NodeConfig& config) {
   if (settings.auto_leader_rebalance) {
     tasks.push_back({"elect preferred leaders", settings.leader_imbalance_check_interval,
                      elect_preferred_leaders});
+  }
+  if (!config.tokens.secret_key.empty()) {
+    tasks.push_back(
+        {"remove expired tokens", config.tokens.expiry_check_interval, remove_expired_tokens});
   }
   if (settings.max_idle_interval > Duration::zero()) {
     tasks.push_back({"write a no-op record", settings.max_idle_interval, write_no_op});

@@ -1,1 +1,1 @@
-keelson_library(security PUBLIC keelson_config keelson_metadata)
+keelson_library(security PUBLIC keelson_config keelson_metadata PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,25 @@
+#pragma once
+
+// The few primitives that we take from OpenSSL.
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace keelson::security {
+
+enum class Digest { sha256, sha512 };
+
+Bytes hash(Digest digest, ByteView message);
+Bytes hmac(Digest digest, ByteView key, ByteView message);
+// As long as one digest.
+Bytes pbkdf2(Digest digest, std::string_view password, ByteView salt, std::int32_t iterations);
+
+// In a time that does not tell where they differ.
+bool secrets_match(ByteView left, ByteView right);
+
+Bytes unguessable_bytes(std::size_t count);
+
+}  // namespace keelson::security
