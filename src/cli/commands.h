@@ -7,6 +7,7 @@ namespace keelson::cli {
 
 Command dev_command();
 Command dump_log_command();
+Command features_command();
 Command metadata_quorum_command();
 Command start_command();
 Command storage_command();

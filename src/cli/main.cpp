@@ -15,7 +15,7 @@ Command program() {
   return {.name = "keelson",
           .summary = "Apache Kafka's KRaft controller as one native program.",
           .subcommands = {start_command(), storage_command(), metadata_quorum_command(),
-                          dump_log_command(), dev_command()}};
+                          features_command(), dump_log_command(), dev_command()}};
 }
 
 // A reader such as `head` may leave when it has seen enough. A full disk is a failure.

@@ -1,7 +1,9 @@
 #include <iostream>
+#include <limits>
 
 #include "cli/bootstrap.h"
 #include "cli/commands.h"
+#include "tools/change_voters.h"
 #include "tools/describe_quorum.h"
 
 namespace keelson::cli {
@@ -21,23 +23,66 @@ Result<> describe(const Arguments& arguments) {
   return {};
 }
 
+Result<> add_controller(const Arguments& arguments) {
+  const auto file = arguments.get("--command-config");
+  if (!file)
+    return fail("give the new controller's settings as --command-config, before add-controller");
+  const auto config = TRY(config::load_node_config(*file));
+  client::Admin admin(TRY(read_bootstrap(arguments)));
+  return tools::add_controller(admin, storage::system_disk(), config, arguments.has("--dry-run"),
+                               std::cout);
+}
+
+Result<> remove_controller(const Arguments& arguments) {
+  const auto id = TRY(arguments.integer("--controller-id", 0, std::numeric_limits<int>::max()));
+  const std::string text = arguments.at("--controller-directory-id");
+  const auto directory_id = Uuid::parse(text);
+  if (!directory_id)
+    return fail("{} is not a directory id; `describe --replication` lists them", quote(text));
+  client::Admin admin(TRY(read_bootstrap(arguments)));
+  return tools::remove_controller(admin,
+                                  {NodeId(id.value()), *directory_id, arguments.has("--unregister"),
+                                   arguments.has("--dry-run")},
+                                  std::cout);
+}
+
+std::string example(std::string_view words) {
+  return fmt::format("keelson metadata-quorum --bootstrap-controller localhost:9093 {}", words);
+}
+
 }  // namespace
 
 Command metadata_quorum_command() {
+  std::vector<Option> options = bootstrap_options();
+  options.push_back(
+      {"--command-config", 0, "FILE", "For add-controller, that controller's settings"});
+  const Option dry_run{.name = "--dry-run", .help = "Only print what would be done"};
   return {
       .name = "metadata-quorum",
-      .summary = "Ask a running quorum about itself",
-      .options = bootstrap_options(),
-      .subcommands = {{
-          .name = "describe",
-          .summary = "Show the leader, the voters and the observers",
-          .example =
-              "keelson metadata-quorum --bootstrap-controller localhost:9093 describe --status",
-          .options = {{.name = "--status", .help = "A summary"},
-                      {.name = "--replication", .help = "A row for each replica, with its lag"},
-                      {.name = "--human-readable", .help = "With --replication, times as ages"}},
-          .run = describe,
-      }}};
+      .summary = "Describe a running quorum, or change its voters",
+      .options = std::move(options),
+      .subcommands = {
+          {.name = "describe",
+           .summary = "Show the leader, the voters and the observers",
+           .example = example("describe --status"),
+           .options = {{.name = "--status", .help = "A summary"},
+                       {.name = "--replication", .help = "A row for each replica, with its lag"},
+                       {.name = "--human-readable", .help = "With --replication, times as ages"}},
+           .run = describe},
+          {.name = "add-controller",
+           .summary = "Make a running controller a voter; run it on that controller's host",
+           .example = example("--command-config controller.properties add-controller"),
+           .options = {dry_run},
+           .run = add_controller},
+          {.name = "remove-controller",
+           .summary = "Take a voter out of the quorum",
+           .example = example("remove-controller -i 3 -d \"$DIRECTORY_ID\""),
+           .options = {{"--controller-id", 'i', "ID", "Its node.id", true},
+                       {"--controller-directory-id", 'd', "ID", "As describe shows it", true},
+                       {.name = "--unregister", .help = "Also remove its registration"},
+                       dry_run},
+           .run = remove_controller},
+      }};
 }
 
 }  // namespace keelson::cli

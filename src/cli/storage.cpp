@@ -4,6 +4,7 @@
 #include "tools/feature_choice.h"
 #include "tools/format.h"
 #include "tools/storage_info.h"
+#include "tools/verify.h"
 
 namespace keelson::cli {
 namespace {
@@ -13,7 +14,8 @@ Result<> format(const Arguments& arguments) {
   tools::FormatOptions options{.cluster_id = arguments.at("--cluster-id"),
                                .release_version = arguments.get("--release-version"),
                                .features = arguments.all("--feature"),
-                               .ignore_formatted = arguments.has("--ignore-formatted")};
+                               .ignore_formatted = arguments.has("--ignore-formatted"),
+                               .scram_credentials = arguments.all("--add-scram")};
   if (arguments.has("--standalone")) options.voters = tools::Standalone{};
   if (arguments.has("--no-initial-controllers")) options.voters = tools::JoinLater{};
   if (const auto list = arguments.get("--initial-controllers")) {
@@ -26,6 +28,12 @@ Result<> format(const Arguments& arguments) {
 Result<> info(const Arguments& arguments) {
   const auto config = TRY(config::load_node_config(arguments.at("--config")));
   return tools::print_storage_info(storage::system_disk(), config, std::cout);
+}
+
+Result<> verify(const Arguments& arguments) {
+  const auto config =
+      config::load_node_config(arguments.at("--config"), arguments.all("--override"));
+  return tools::verify(storage::system_disk(), config, std::cout);
 }
 
 Result<> random_uuid(const Arguments& /*arguments*/) {
@@ -69,6 +77,8 @@ Command format_command() {
                   {"--no-initial-controllers", 'N', "", "Join a dynamic quorum that others start"},
                   release_option(),
                   feature_option(false),
+                  {"--add-scram", 'S', "CREDENTIAL",
+                   "SCRAM-SHA-256=[name=USER,password=SECRET]; may be repeated", false, true},
                   {"--ignore-formatted", 'g', "", "Skip directories that are already formatted"}},
       .run = format};
 }
@@ -85,6 +95,13 @@ Command storage_command() {
                .example = "keelson storage info -c controller.properties",
                .options = {config_option()},
                .run = info},
+              {.name = "verify",
+               .summary = "Say whether Keelson can take a Kafka controller's place; writes nothing",
+               .example = "keelson storage verify -c controller.properties",
+               .options = {config_option(),
+                           {"--override", 0, "KEY=VALUE", "As for start; may be repeated", false,
+                            true}},
+               .run = verify},
               {.name = "random-uuid",
                .summary = "Print a new id for a cluster or a directory",
                .example = "keelson storage random-uuid",

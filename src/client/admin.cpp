@@ -75,6 +75,18 @@ Result<> Admin::connect(const Address& address) {
   return {};
 }
 
+Result<std::unique_ptr<Connection>> Admin::connect_to(NodeId node) {
+  TRY(persist([] { return Result<>(); }));
+  const auto found =
+      std::ranges::find(cluster_.brokers, node, &DescribeClusterResponse::Broker::broker_id);
+  if (found == cluster_.brokers.end()) {
+    return fail("{} lists no {} {}; check the id", connection_->address(),
+                bootstrap_.kind == Bootstrap::Kind::brokers ? "broker" : "controller", node);
+  }
+  return std::make_unique<Connection>(
+      loop_, Address{found->host, static_cast<std::uint16_t>(found->port)}, client_id);
+}
+
 // Stays put if the active controller is unknown or out of reach. Each bootstrap address then gets
 // its turn, and one of them may be that controller under another name.
 void Admin::move_to_active_controller() {

@@ -8,6 +8,7 @@
 
 #include "base/address.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "client/connection.h"
 #include "protocol/cluster_messages.h"
 #include "protocol/quorum_messages.h"
@@ -30,6 +31,13 @@ ErrorCode routing_error(const Response& response) {
 }
 ErrorCode routing_error(const DescribeQuorumResponse& response);
 
+// The code and message of a response, or of a part of one, on one line.
+template <class Outcome>
+std::string explain_error(const Outcome& outcome) {
+  const std::string message = outcome.error_message.value_or("");
+  return fmt::format("{}{}", outcome.error_code, message.empty() ? "" : ' ' + quote(message));
+}
+
 // Blocking calls to the active controller, for commands. It finds the controller by itself, or
 // goes through a broker, and tries again elsewhere until its patience runs out.
 class Admin {
@@ -47,6 +55,13 @@ class Admin {
     return response;
   }
 
+  // Once, to a node of the kind that the bootstrap addresses name.
+  template <class Request>
+  Result<typename Request::Response> call_node(NodeId node, const Request& request) {
+    const std::unique_ptr<Connection> connection = TRY(connect_to(node));
+    return ask(*connection, request, call_timeout);
+  }
+
   Result<std::string> cluster_id();
 
  private:
@@ -55,6 +70,7 @@ class Admin {
   // Runs `attempt` on a good connection until it succeeds.
   Result<> persist(Function<Result<>()> attempt);
   Result<> connect(const Address& address);
+  Result<std::unique_ptr<Connection>> connect_to(NodeId node);
   void move_to_active_controller();
   Result<DescribeClusterResponse> describe_cluster(Connection& connection);
   [[nodiscard]] Result<> check_routing(ErrorCode error) const;

@@ -1,1 +1,1 @@
-keelson_library(tools PUBLIC keelson_client keelson_storage PRIVATE absl::strings TEST keelson_storage_testing)
+keelson_library(tools PUBLIC keelson_client keelson_storage keelson_metadata PRIVATE keelson_node absl::strings TEST keelson_storage_testing)

@@ -11,39 +11,19 @@
 namespace keelson::tools {
 namespace {
 
-using Levels = decltype(FeatureChoice::levels);
-
-struct Setting {
-  std::string name;
-  std::int16_t level;
-};
-
-Result<Setting> parse_setting(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  const std::string_view name = config::trim(text.substr(0, equals));
-  const auto level = parse_integer<std::int16_t>(config::trim(text.substr(equals + 1)));
-  if (equals == std::string_view::npos || !level) {
-    return fail("--feature {} is not a name and a level; write it as group.version=1", quote(text));
-  }
+Result<FeatureSetting> parse_known_setting(std::string_view text) {
+  const auto [name, level] = TRY(parse_feature_setting(text));
   const VersionRange supported = supported_levels(name);
   if (supported.max == 0) {
     std::vector<std::string> names;
     for (const FeatureRange& known : supported_features()) names.push_back(known.name);
     return fail("{} is not a feature; choose from {}", quote(name), fmt::join(names, ", "));
   }
-  if (!supported.contains(*level)) {
-    return fail("{} has no level {}; choose from {} to {}", name, *level, supported.min,
+  if (!supported.contains(level)) {
+    return fail("{} has no level {}; choose from {} to {}", name, level, supported.min,
                 supported.max);
   }
-  return Setting{std::string(name), *level};
-}
-
-Result<MetadataVersion> parse_release(const std::optional<std::string>& release) {
-  if (!release) return MetadataVersion::latest;
-  if (const auto version = parse_metadata_version(config::trim(*release))) return *version;
-  return fail("--release-version {} is not a supported release; choose from {} to {}",
-              quote(*release), to_string(MetadataVersion::oldest),
-              to_string(MetadataVersion::latest));
+  return FeatureSetting{name, level};
 }
 
 std::optional<MetadataVersion> needed_by(std::string_view name, std::int16_t level) {
@@ -53,7 +33,7 @@ std::optional<MetadataVersion> needed_by(std::string_view name, std::int16_t lev
   return std::nullopt;
 }
 
-std::optional<std::int16_t> take(Levels& levels, std::string_view name) {
+std::optional<std::int16_t> take(FeatureLevels& levels, std::string_view name) {
   const auto entry = levels.extract(std::string(name));
   return entry ? std::optional(entry.mapped()) : std::nullopt;
 }
@@ -67,11 +47,29 @@ Result<> check_kraft_version(std::optional<std::int16_t> level, bool dynamic_quo
 
 }  // namespace
 
+Result<FeatureSetting> parse_feature_setting(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::string_view name = config::trim(text.substr(0, equals));
+  const auto level = parse_integer<std::int16_t>(config::trim(text.substr(equals + 1)));
+  if (equals == std::string_view::npos || !level) {
+    return fail("--feature {} is not a name and a level; write it as group.version=1", quote(text));
+  }
+  return FeatureSetting{std::string(name), *level};
+}
+
+Result<MetadataVersion> parse_release(const std::optional<std::string>& release) {
+  if (!release) return MetadataVersion::latest;
+  if (const auto version = parse_metadata_version(config::trim(*release))) return *version;
+  return fail("{} is not a supported release; give a --release-version from {} to {}",
+              quote(*release), to_string(MetadataVersion::oldest),
+              to_string(MetadataVersion::latest));
+}
+
 Result<FeatureChoice> choose_features(const std::optional<std::string>& release,
                                       std::span<const std::string> features, bool dynamic_quorum) {
   FeatureChoice choice{TRY(parse_release(release))};
   for (const std::string& text : features) {
-    const Setting setting = TRY(parse_setting(text));
+    const FeatureSetting setting = TRY(parse_known_setting(text));
     choice.levels[setting.name] = setting.level;
   }
   if (const auto level = take(choice.levels, feature::metadata_version)) {
@@ -109,7 +107,7 @@ Result<> print_version_mapping(const std::optional<std::string>& release, std::o
 
 Result<> print_feature_dependencies(std::span<const std::string> features, std::ostream& out) {
   for (const std::string& text : features) {
-    const Setting setting = TRY(parse_setting(text));
+    const FeatureSetting setting = TRY(parse_known_setting(text));
     fmt::print(out, "{}={}", setting.name, setting.level);
     if (setting.name == feature::metadata_version) {
       fmt::print(out, " ({})", to_string(MetadataVersion{setting.level}));

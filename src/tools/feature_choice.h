@@ -15,10 +15,22 @@
 
 namespace keelson::tools {
 
+using FeatureLevels = std::map<std::string, std::int16_t, std::less<>>;
+
+struct FeatureSetting {
+  std::string name;
+  std::int16_t level;
+};
+
+// From `name=level`, whether or not we know either.
+Result<FeatureSetting> parse_feature_setting(std::string_view text);
+// The latest if none is given.
+Result<MetadataVersion> parse_release(const std::optional<std::string>& release);
+
 struct FeatureChoice {
   MetadataVersion metadata_version = MetadataVersion::latest;
   // The others that are on, except kraft.version, which follows from the kind of quorum.
-  std::map<std::string, std::int16_t, std::less<>> levels;
+  FeatureLevels levels;
 };
 
 // Each of `features` is `name=level`.

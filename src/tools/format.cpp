@@ -11,6 +11,7 @@
 #include "storage/meta_properties.h"
 #include "storage/snapshot_file.h"
 #include "tools/feature_choice.h"
+#include "tools/scram_option.h"
 
 namespace keelson::tools {
 namespace {
@@ -22,6 +23,7 @@ struct Plan {
   bool dynamic_quorum;
   InitialVoters voters;
   FeatureChoice features;
+  std::vector<UserScramCredentialRecord> credentials;
 };
 
 Result<> check_owner(const Path& directory, const storage::MetaProperties& meta, NodeId node_id,
@@ -94,6 +96,7 @@ Result<> write_zero_checkpoint(storage::Disk& disk, const Path& metadata_dir,
   for (const auto& [name, level] : plan.features.levels) {
     writer.add(FeatureLevelRecord{name, level}, version);
   }
+  for (const auto& credential : plan.credentials) writer.add(credential, version);
   TRY(writer.finish());
   return {};
 }
@@ -114,6 +117,13 @@ Result<> format(storage::Disk& disk, const config::NodeConfig& config, const For
   plan.voters = TRY(choose_voters(config, options.voters, random));
   plan.features =
       TRY(choose_features(options.release_version, options.features, plan.dynamic_quorum));
+  for (const std::string& text : options.scram_credentials) {
+    plan.credentials.push_back(TRY(parse_scram_option(text)));
+  }
+  if (!plan.credentials.empty() && plan.features.metadata_version < MetadataVersion::scram) {
+    return fail("--add-scram needs release {} or later; raise --release-version",
+                to_string(MetadataVersion::scram));
+  }
 
   const auto directories =
       TRY(unformatted_directories(disk, config, plan, options.ignore_formatted, out));

@@ -17,6 +17,7 @@ struct FormatOptions {
   std::optional<std::string> release_version;
   std::vector<std::string> features;  // Each is `name=level`.
   bool ignore_formatted = false;
+  std::vector<std::string> scram_credentials;  // Each is a value of --add-scram.
 };
 
 // Writes nothing unless every check passes. If it is interrupted, it can be run again with

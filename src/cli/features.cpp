@@ -1,0 +1,87 @@
+#include "tools/features.h"
+
+#include <iostream>
+#include <limits>
+
+#include "cli/bootstrap.h"
+#include "cli/commands.h"
+#include "config/values.h"
+#include "protocol/features.h"
+
+namespace keelson::cli {
+namespace {
+
+using Action = tools::FeatureUpdate::Action;
+
+Result<> describe(const Arguments& arguments) {
+  const auto id = TRY(arguments.integer("--node-id", 0, std::numeric_limits<int>::max()));
+  client::Admin admin(TRY(read_bootstrap(arguments)));
+  return tools::describe_features(admin, id ? std::optional(NodeId(*id)) : std::nullopt, std::cout);
+}
+
+Result<> read_levels(const Arguments& arguments, tools::FeatureUpdate& update) {
+  TRY(arguments.at_most_one({"--release-version", "--feature"}));
+  TRY(arguments.at_most_one({"--release-version", "--metadata"}));
+  if (const auto release = arguments.get("--release-version")) return update.set_release(*release);
+  if (const auto release = arguments.get("--metadata")) {
+    TRY(update.set(feature::metadata_version, level_of(TRY(tools::parse_release(release)))));
+  }
+  for (const std::string& text : arguments.all("--feature")) {
+    const tools::FeatureSetting setting =
+        update.action == Action::disable ? tools::FeatureSetting{std::string(config::trim(text)), 0}
+                                         : TRY(tools::parse_feature_setting(text));
+    TRY(update.set(setting.name, setting.level));
+  }
+  return {};
+}
+
+template <Action action>
+Result<> change(const Arguments& arguments) {
+  tools::FeatureUpdate update{
+      .action = action, .unsafe = arguments.has("--unsafe"), .dry_run = arguments.has("--dry-run")};
+  TRY(read_levels(arguments, update));
+  client::Admin admin(TRY(read_bootstrap(arguments)));
+  return tools::update_features(admin, update, std::cout);
+}
+
+std::string example(std::string_view words) {
+  return fmt::format("keelson features --bootstrap-controller localhost:9093 {}", words);
+}
+
+}  // namespace
+
+Command features_command() {
+  const Option release{"--release-version", 0, "RELEASE", "Every feature, to that release's level"};
+  const Option metadata{"--metadata", 0, "RELEASE", "Only metadata.version"};
+  const Option level{"--feature", 0, "NAME=LEVEL", "One feature; may be repeated", false, true};
+  const Option name{"--feature", 0, "NAME", "One feature; may be repeated", true, true};
+  const Option unsafe{"--unsafe", 0, "", "Even if metadata would be lost"};
+  const Option dry_run{"--dry-run", 0, "", "Only ask whether it could be done"};
+  return {.name = "features",
+          .summary = "Show and change a running cluster's feature levels",
+          .options = bootstrap_options(),
+          .subcommands = {
+              {.name = "describe",
+               .summary = "Show the levels that are supported and in force",
+               .example = example("describe"),
+               .options = {{"--node-id", 0, "ID", "The node to ask"}},
+               .run = describe},
+              {.name = "upgrade",
+               .summary = "Raise levels",
+               .example = example("upgrade --release-version 4.4"),
+               .options = {release, metadata, level, dry_run},
+               .run = change<Action::upgrade>},
+              {.name = "downgrade",
+               .summary = "Lower levels",
+               .example = example("downgrade --feature share.version=1"),
+               .options = {release, metadata, level, unsafe, dry_run},
+               .run = change<Action::downgrade>},
+              {.name = "disable",
+               .summary = "Lower levels to 0",
+               .example = example("disable --feature share.version"),
+               .options = {name, unsafe, dry_run},
+               .run = change<Action::disable>},
+          }};
+}
+
+}  // namespace keelson::cli

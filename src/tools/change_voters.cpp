@@ -1,0 +1,73 @@
+#include "tools/change_voters.h"
+
+#include <fmt/ostream.h>
+
+#include "storage/data_directories.h"
+
+namespace keelson::tools {
+namespace {
+
+constexpr std::int32_t add_timeout_ms = 10'000;
+
+template <class Request>
+Result<> carry_out(client::Admin& admin, const Request& request, std::string_view action,
+                   NodeId id) {
+  const auto response = TRY(admin.call(request));
+  if (response.error_code == ErrorCode::none) return {};
+  return fail("cannot {} controller {}: {}", action, id, client::explain_error(response));
+}
+
+Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::NodeConfig& config) {
+  if (!config.roles.controller) {
+    return fail("node {} is not a controller; give the new controller's settings", config.node_id);
+  }
+  const auto directories = TRY(storage::read_data_directories(disk, config));
+  if (directories.with_new_ids.contains(directories.metadata_dir)) {
+    return fail("{} has no directory id yet; start the controller, which gives it one",
+                directories.metadata_dir.string());
+  }
+  AddRaftVoterRequest request{.cluster_id = directories.cluster_id,
+                              .timeout_ms = add_timeout_ms,
+                              .voter_id = config.node_id,
+                              .voter_directory_id = directories.directory_id};
+  for (const SecuredListener& listener : config.advertised_controller_listeners) {
+    request.listeners.push_back(
+        {listener.name, listener.host.empty() ? "localhost" : listener.host, listener.port});
+  }
+  return request;
+}
+
+}  // namespace
+
+Result<> add_controller(client::Admin& admin, storage::Disk& disk, const config::NodeConfig& config,
+                        bool dry_run, std::ostream& out) {
+  const AddRaftVoterRequest request = TRY(request_to_add(disk, config));
+  if (!dry_run) TRY(carry_out(admin, request, "add", config.node_id));
+
+  std::vector<std::string> endpoints;
+  for (const auto& [name, host, port] : request.listeners) {
+    endpoints.push_back(fmt::format("{}://{}", name, Address{host, port}));
+  }
+  fmt::print(out, "{} controller {} with directory id {} and endpoints: {}\n",
+             dry_run ? "DRY RUN of adding" : "Added", request.voter_id, request.voter_directory_id,
+             fmt::join(endpoints, ", "));
+  return {};
+}
+
+Result<> remove_controller(client::Admin& admin, const Removal& removal, std::ostream& out) {
+  const auto& [id, directory_id, unregister, dry_run] = removal;
+  if (!dry_run) {
+    TRY(carry_out(admin, RemoveRaftVoterRequest{std::nullopt, id, directory_id}, "remove", id));
+  }
+  // Kafka's tool prints two spaces here, and scripts may count on them.
+  fmt::print(out, "{} KRaft controller {} with directory id {}\n",
+             dry_run ? "DRY RUN of removing " : "Removed ", id, directory_id);
+  if (!unregister) return {};
+
+  if (!dry_run) TRY(carry_out(admin, UnregisterControllerRequest{id}, "unregister", id));
+  fmt::print(out, "{} KRaft controller {}\n",
+             dry_run ? "DRY RUN of unregistering " : "Unregistered ", id);
+  return {};
+}
+
+}  // namespace keelson::tools

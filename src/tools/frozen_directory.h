@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "storage/disk.h"
+
+namespace keelson::tools {
+
+// A disk on which the log of a running node stands still: its segments and snapshots are held open,
+// at the sizes that they had, whatever is appended, rolled or deleted afterwards. It cannot write.
+class FrozenDirectory final : public storage::Disk {
+ public:
+  using Path = storage::Path;
+
+  // Fails if a file goes before it is open. The disk must outlive the result.
+  static Result<std::unique_ptr<FrozenDirectory>> freeze(Disk& disk, const Path& directory);
+
+  Result<std::unique_ptr<storage::File>> open(const Path& path, Mode mode) override;
+  Result<bool> exists(const Path& path) override;
+  Result<std::vector<std::string>> list(const Path& directory) override;
+
+  Result<> rename(const Path& from, const Path& to) override;
+  Result<> remove(const Path& path) override;
+  Result<> sync_directory(const Path& directory) override;
+  Result<> make_directories(const Path& directory) override;
+  Result<std::unique_ptr<storage::Lock>> try_lock(const Path& path) override;
+
+ private:
+  explicit FrozenDirectory(Disk& disk) : disk_(disk) {}
+
+  Disk& disk_;
+  std::map<Path, std::unique_ptr<storage::File>> held_;
+};
+
+}  // namespace keelson::tools

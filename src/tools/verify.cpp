@@ -1,0 +1,78 @@
+#include "tools/verify.h"
+
+#include <fmt/ostream.h>
+
+#include "base/text.h"
+#include "node/recovery.h"
+#include "node/supported_log.h"
+#include "storage/data_directories.h"
+#include "storage/file_names.h"
+#include "tools/frozen_directory.h"
+#include "tools/log_audit.h"
+
+namespace keelson::tools {
+namespace {
+
+constexpr int readings_max = 5;
+
+Findings read_log(storage::Disk& live_disk, const config::NodeConfig& config) {
+  const storage::Path directory =
+      storage::partition_directory(storage::configured_directories(config).front());
+  Findings findings;
+  const auto disk = FrozenDirectory::freeze(live_disk, directory);
+  if (!findings.passes(disk)) return findings;
+  const auto found = node::survey_supported_log(**disk, directory);
+  if (!findings.passes(found)) return findings;
+
+  findings.passes(node::read_bootstrap_records(**disk, *found));
+  if (config.roles.controller) {
+    findings.passes(
+        node::check_reachable(node::stored_quorum(*found, config).voters.voters(), config));
+  }
+  audit_log(**disk, *found, findings);
+  return findings;
+}
+
+// A running node may delete a file as we open it, or cut its log back as we read. That looks like
+// damage, but does not look the same a second time.
+Findings read_log_until_settled(storage::Disk& disk, const config::NodeConfig& config) {
+  Findings findings = read_log(disk, config);
+  for (int reading = 1; reading < readings_max && !findings.obstacles.empty(); ++reading) {
+    const Findings earlier = std::exchange(findings, read_log(disk, config));
+    if (earlier.obstacles == findings.obstacles) break;
+  }
+  return findings;
+}
+
+Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) {
+  Findings findings;
+  if (!findings.passes(config)) return findings;
+  for (const Error& fault : config::unsupported_settings(*config)) {
+    findings.obstacles.push_back(fault.message);
+  }
+  const auto directories = storage::read_data_directories(disk, *config);
+  if (findings.passes(directories)) {
+    findings.facts.push_back(fmt::format("{} belongs to node {} of cluster {}.",
+                                         directories->metadata_dir.string(), config->node_id,
+                                         quote(directories->cluster_id)));
+  }
+  const Findings of_log = read_log_until_settled(disk, *config);
+  std::ranges::copy(of_log.facts, std::back_inserter(findings.facts));
+  std::ranges::copy(of_log.obstacles, std::back_inserter(findings.obstacles));
+  return findings;
+}
+
+}  // namespace
+
+Result<> verify(storage::Disk& disk, const Result<config::NodeConfig>& config, std::ostream& out) {
+  const Findings findings = examine(disk, config);
+  for (const std::string& fact : findings.facts) out << fact << '\n';
+  if (findings.obstacles.empty()) {
+    fmt::print(out, "Node {} can be swapped.\n", config->node_id);
+    return {};
+  }
+  fmt::print(out, "In the way:\n  {}\n", fmt::join(findings.obstacles, "\n  "));
+  return fail("this node cannot be swapped; keep it on Kafka until nothing is in the way");
+}
+
+}  // namespace keelson::tools
