@@ -44,8 +44,7 @@ constexpr Api api(Forwarding forwarding, Version oldest = Request::schema.versio
 }
 
 constexpr std::array table{
-    // Before topic ids, a fetch cannot name the metadata log.
-    api<FetchRequest, Right::cluster_action, ask_quorum>(direct, 13),
+    api<FetchRequest, Right::cluster_action, ask_quorum>(direct),
     api<ApiVersionsRequest, Right::none, describe_versions>(direct),
     api<CreateTopicsRequest, Right::per_resource, submit>(forwardable),
     api<DeleteTopicsRequest, Right::per_resource, submit>(forwardable),

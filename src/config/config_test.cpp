@@ -213,10 +213,13 @@ TEST(TopicKeys, ChecksValues) {
       {"cleanup.policy", "compact,", "invalid"},
       {"compression.type", "GZIP", "invalid"},
       {"compression.gzip.level", "0", "invalid"},
-      {"min.cleanable.dirty.ratio", "1e-2", "1e-2"},
+      {"min.cleanable.dirty.ratio", "1e-2", "0.01"},
       {"min.cleanable.dirty.ratio", "nan", "invalid"},
       {"leader.replication.throttled.replicas", "0:1, 1:2", "0:1,1:2"},
       {"leader.replication.throttled.replicas", "*,0:1", "invalid"},
+      {"leader.replication.throttled.replicas", "*,", "*,"},
+      {"min.cleanable.dirty.ratio", "+.5d", "0.5"},
+      {"min.cleanable.dirty.ratio", "1", "1.0"},
   };
   for (const auto& [name, text, expected] : cases) {
     EXPECT_EQ(topic_keys().at(name).parse(text).value_or("invalid"), expected) << name << text;

@@ -6,6 +6,7 @@
 #include "base/invariant.h"
 #include "base/text.h"
 #include "config/values.h"
+#include "protocol/java_decimal.h"
 #include "protocol/schema.h"
 
 namespace keelson::config {
@@ -19,14 +20,18 @@ Result<std::string> parse_whole(const Key& key, std::string_view text) {
 }
 
 Result<std::string> parse_fraction(const Key& key, std::string_view text) {
+  // Java also reads a plus sign, and the suffix of a literal.
+  std::string_view digits = text;
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
+  if (!digits.empty() && digits.find_first_of("dDfF") == digits.size() - 1) digits.remove_suffix(1);
   double number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
   const bool in_range =
       number >= static_cast<double>(key.low) && number <= static_cast<double>(key.high);
-  if (error != std::errc() || stop != text.end() || !in_range) {
+  if (error != std::errc() || stop != digits.end() || !in_range) {
     return fail("{} must be a number from {} to {}", quote(text), key.low, key.high);
   }
-  return std::string(text);
+  return java_decimal(number);
 }
 
 Result<std::string> parse_choice(const Key& key, std::string_view text) {

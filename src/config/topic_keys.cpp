@@ -22,8 +22,9 @@ Result<> check_throttled_replicas(std::string_view replicas) {
   const auto is_number = [](std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
   };
-  if (replicas == "*") return {};
-  for (const std::string_view item : split_list(replicas)) {
+  const std::vector<std::string_view> items = split_list(replicas);
+  if (fmt::to_string(fmt::join(items, "")) == "*") return {};
+  for (const std::string_view item : items) {
     const std::size_t colon = item.find(':');
     const bool is_pair = colon != std::string_view::npos && is_number(item.substr(0, colon)) &&
                          is_number(item.substr(colon + 1));

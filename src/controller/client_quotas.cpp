@@ -47,13 +47,18 @@ bool is_ip_address(const std::string& text) {
 
 QuotaEntity entity_of(const Wanted& wanted) {
   QuotaEntity entity;
-  for (const auto& [type, name] : wanted.entity) entity.names.emplace(type, name);
+  for (const auto& [type, name] : wanted.entity) entity.names[type] = name;
   return entity;
 }
 
-ApiResult<> check_entity(const QuotaEntity& entity, std::size_t part_count) {
-  if (entity.names.empty() || entity.names.size() != part_count ||
-      (entity.names.contains("ip") && part_count > 1)) {
+std::vector<QuotaEntityPart> parts_of(const QuotaEntity& entity) {
+  std::vector<QuotaEntityPart> parts;
+  for (const auto& [type, name] : entity.names) parts.push_back({type, name});
+  return parts;
+}
+
+ApiResult<> check_entity(const QuotaEntity& entity) {
+  if (entity.names.empty() || (entity.names.contains("ip") && entity.names.size() > 1)) {
     return fail(invalid, "A quota is for a user, a client-id, one of each, or an ip alone.");
   }
   for (const auto& [type, name] : entity.names) {
@@ -94,7 +99,7 @@ bool changes_anything(const metadata::QuotaValues* current, const Op& op) {
 ApiResult<> alter_entity(const metadata::Image& image, const Wanted& wanted, bool is_repeated,
                          AtomicBatch& batch) {
   const QuotaEntity entity = entity_of(wanted);
-  TRY(check_entity(entity, wanted.entity.size()));
+  TRY(check_entity(entity));
   TRY(check_not_repeated(is_repeated));
   std::set<std::string_view> keys;
   for (const Op& op : wanted.ops) {
@@ -105,7 +110,7 @@ ApiResult<> alter_entity(const metadata::Image& image, const Wanted& wanted, boo
   const metadata::QuotaValues* current = image.client_quotas.find(entity);
   for (const Op& op : wanted.ops) {
     if (!changes_anything(current, op)) continue;
-    batch.add(ClientQuotaRecord{wanted.entity, op.key, op.remove ? 0 : op.value, op.remove});
+    batch.add(ClientQuotaRecord{parts_of(entity), op.key, op.remove ? 0 : op.value, op.remove});
   }
   return {};
 }
@@ -118,8 +123,8 @@ Decision<AlterClientQuotasResponse> decide(const Context& context,
   AlterClientQuotasResponse response;
   for_each_distinct(request.entries, entity_of, [&](const Wanted& wanted, bool is_repeated) {
     const ApiResult<> result = alter_entity(context.image, wanted, is_repeated, batch);
-    response.entries.push_back(
-        with_result(AlterClientQuotasResponse::Entry{.entity = wanted.entity}, result));
+    response.entries.push_back(with_result(
+        AlterClientQuotasResponse::Entry{.entity = parts_of(entity_of(wanted))}, result));
   });
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
   return {batch.take(request.validate_only), std::move(response)};

@@ -311,7 +311,6 @@ TEST_F(ConfigsTest, RefusesBadQuotas) {
   for (const Entity& entity : std::vector<Entity>{{},
                                                   {{"group", "g"}},
                                                   {{"user", ""}},
-                                                  {{"user", "a"}, {"user", "b"}},
                                                   {{"user", "a"}, {"ip", "::1"}},
                                                   {{"ip", "localhost"}}}) {
     EXPECT_EQ(alter_quota(entity, {}), invalid_request);

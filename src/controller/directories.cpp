@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include <fmt/ranges.h>
 
@@ -38,22 +39,55 @@ void take_offline(const Context& context, const Broker& broker, const std::vecto
   records = std::move(draft).take();
 }
 
-ErrorCode assign(Draft& draft, const Broker& broker, const Uuid& directory, const Uuid& topic_id,
-                 std::int32_t index) {
-  const metadata::Topic* topic = draft.context().image.topics.find(topic_id);
-  if (topic == nullptr) return ErrorCode::unknown_topic_id;
-  const std::optional<Partition> current = topic->partitions.find(index);
-  if (!current) return ErrorCode::unknown_topic_or_partition;
-  const auto* const replica = std::ranges::find(current->replicas, broker.broker_id);
-  if (replica == current->replicas.end()) return ErrorCode::not_leader_or_follower;
+// The assignments of one request.
+class Assignments {
+ public:
+  Assignments(const Context& context, const Broker& broker) : context_(context), broker_(broker) {}
 
-  Partition target = *current;
-  target.directories[replica - current->replicas.begin()] = directory;
-  Occasion occasion;
-  if (!broker.is_online(directory)) occasion.leaving = broker.broker_id;
-  PartitionChanger changer(draft.context(), *topic, occasion);
-  if (auto change = changer.change(index, *current, target)) draft.add(*std::move(change));
-  return ErrorCode::none;
+  ErrorCode add(const Uuid& directory, const Uuid& topic_id, std::int32_t index) {
+    const metadata::Topic* topic = context_.image.topics.find(topic_id);
+    if (topic == nullptr) return ErrorCode::unknown_topic_id;
+    const std::optional<Partition> current = topic->partitions.find(index);
+    if (!current) return ErrorCode::unknown_topic_or_partition;
+    const auto* const replica = std::ranges::find(current->replicas, broker_.broker_id);
+    if (replica == current->replicas.end()) return ErrorCode::not_leader_or_follower;
+
+    Partition target = *current;
+    target.directories[replica - current->replicas.begin()] = directory;
+    PartitionChanger changer(context_, *topic, {Election::clean});
+    if (auto change = changer.change(index, *current, target)) draft_.add(*std::move(change));
+    if (!broker_.is_online(directory)) offline_.emplace(topic_id, index);
+    return ErrorCode::none;
+  }
+
+  // Ends by taking the replicas that went to an offline directory out of service.
+  std::vector<MetadataRecord> finish() && {
+    for (const auto& [topic_id, index] : offline_) {
+      const metadata::Topic& topic = *draft_.context().image.topics.find(topic_id);
+      const std::optional<Partition> current = topic.partitions.find(index);
+      PartitionChanger changer(draft_.context(), topic, {.leaving = broker_.broker_id});
+      if (auto change = current ? changer.change(index, *current) : std::nullopt) {
+        draft_.add(*std::move(change));
+      }
+    }
+    return std::move(draft_).take();
+  }
+
+ private:
+  const Context& context_;
+  const Broker& broker_;
+  Draft draft_{context_};
+  std::set<std::pair<Uuid, std::int32_t>> offline_;
+};
+
+// Sorted. Directories that are offline may be among them, unless that would let a record grow
+// without bound.
+std::vector<Uuid> cordons_from(const Broker& broker, std::vector<Uuid> named) {
+  constexpr std::size_t cordons_max = 10'000;
+  if (named.size() > cordons_max) return registered_among(broker, std::move(named));
+  std::ranges::sort(named);
+  named.erase(std::ranges::unique(named).begin(), named.end());
+  return named;
 }
 
 }  // namespace
@@ -66,7 +100,7 @@ void append_directory_news(const Context& context, const Broker& broker,
   if (!offline.empty()) take_offline(context, broker, offline, records);
 
   if (request.cordoned_log_dirs && context.image.supports(MetadataVersion::cordoned_directories)) {
-    std::vector<Uuid> cordoned = registered_among(broker, *request.cordoned_log_dirs);
+    std::vector<Uuid> cordoned = cordons_from(broker, *request.cordoned_log_dirs);
     if (cordoned == broker.cordoned_log_dirs) return;
     records.emplace_back(BrokerRegistrationChangeRecord{.broker_id = broker.broker_id,
                                                         .broker_epoch = broker.broker_epoch,
@@ -82,7 +116,7 @@ Decision<AssignReplicasToDirsResponse> decide(const Context& context,
   const auto sender = current_broker(context.image, request.broker_id, request.broker_epoch);
   if (!sender) return {.response = refuse(request, sender.error())};
 
-  Draft draft(context);
+  Assignments assignments(context, **sender);
   AssignReplicasToDirsResponse response;
   for (const auto& directory : request.directories) {
     response.directories.push_back({.id = directory.id});
@@ -90,12 +124,12 @@ Decision<AssignReplicasToDirsResponse> decide(const Context& context,
       auto& answer = response.directories.back().topics.emplace_back();
       answer.topic_id = topic.topic_id;
       for (const auto& [index] : topic.partitions) {
-        answer.partitions.push_back(
-            {index, assign(draft, **sender, directory.id, topic.topic_id, index)});
+        answer.partitions.push_back({index, assignments.add(directory.id, topic.topic_id, index)});
       }
     }
   }
-  return {.records = std::move(draft).take(), .response = std::move(response), .atomic = false};
+  return {
+      .records = std::move(assignments).finish(), .response = std::move(response), .atomic = false};
 }
 
 AssignReplicasToDirsResponse refuse(const AssignReplicasToDirsRequest& /*request*/,

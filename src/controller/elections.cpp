@@ -1,6 +1,5 @@
 #include "controller/elections.h"
 
-#include "controller/draft.h"
 #include "controller/partition_change.h"
 
 namespace keelson::controller {
@@ -28,8 +27,9 @@ void for_each_in_need(const Topic& topic, Election election,
   }
 }
 
-Answer elect(Draft& draft, Election election, std::string_view topic_name, std::int32_t index) {
-  const Topic* topic = draft.context().image.topics.find(topic_name);
+Answer elect(const Context& context, Election election, std::string_view topic_name,
+             std::int32_t index, std::vector<MetadataRecord>& records) {
+  const Topic* topic = context.image.topics.find(topic_name);
   if (topic == nullptr) return {index, ErrorCode::unknown_topic_or_partition, "no such topic"};
   const std::optional<Partition> partition = topic->partitions.find(index);
   if (!partition) return {index, ErrorCode::unknown_topic_or_partition, "no such partition"};
@@ -38,14 +38,14 @@ Answer elect(Draft& draft, Election election, std::string_view topic_name, std::
   if (preferred ? partition->has_preferred_leader() : partition->leader.has_value()) {
     return {index, ErrorCode::election_not_needed, std::nullopt};
   }
-  auto change = PartitionChanger(draft.context(), *topic, {election}).change(index, *partition);
+  auto change = PartitionChanger(context, *topic, {election}).change(index, *partition);
   if (!change) {
     return preferred ? Answer{index, ErrorCode::preferred_leader_not_available,
                               "the first replica is offline or out of sync"}
                      : Answer{index, ErrorCode::eligible_leaders_not_available,
                               "every replica is offline"};
   }
-  draft.add(*std::move(change));
+  records.emplace_back(*std::move(change));
   return {index, ErrorCode::none, std::nullopt};
 }
 
@@ -85,7 +85,7 @@ Decision<ElectLeadersResponse> decide(const Context& context, const ElectLeaders
     return {.response = refuse(request, {ErrorCode::invalid_request,
                                          "the election type is neither preferred nor unclean"})};
   }
-  Draft draft(context);
+  std::vector<MetadataRecord> records;
   ElectLeadersResponse response;
   for (const auto& [topic, indexes] : request.topic_partitions
                                           ? *request.topic_partitions
@@ -93,10 +93,10 @@ Decision<ElectLeadersResponse> decide(const Context& context, const ElectLeaders
     response.replica_election_results.push_back({.topic = topic});
     for (const std::int32_t index : indexes) {
       response.replica_election_results.back().partition_result.push_back(
-          elect(draft, *election, topic, index));
+          elect(context, *election, topic, index, records));
     }
   }
-  return {.records = std::move(draft).take(), .response = std::move(response), .atomic = false};
+  return {.records = std::move(records), .response = std::move(response), .atomic = false};
 }
 
 // Version 0 has no error of its own, so each partition carries it too.

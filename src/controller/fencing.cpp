@@ -33,6 +33,14 @@ std::vector<MetadataRecord> leave(const Context& context, NodeId broker, bool un
   return records;
 }
 
+// A reassignment may have left the broker in the ELR of a partition that is no longer on it.
+std::vector<MetadataRecord> leave_where_eligible(const Context& context, NodeId broker,
+                                                 bool uncleanly) {
+  return leave(context, broker, uncleanly, [&](const Partition& partition) {
+    return contains(partition.isr, broker) || contains(partition.elr, broker);
+  });
+}
+
 }  // namespace
 
 ApiResult<const Broker*> current_broker(const metadata::Image& image, NodeId id,
@@ -68,15 +76,12 @@ std::vector<MetadataRecord> leave_isrs_in(const Context& context, NodeId broker,
                                           std::span<const Uuid> directories) {
   return leave(context, broker, /*uncleanly=*/false, [&](const Partition& partition) {
     const std::optional<Uuid> directory = partition.directory_of(broker);
-    return contains(partition.isr, broker) && directory &&
-           std::ranges::binary_search(directories, *directory);
+    return directory && std::ranges::binary_search(directories, *directory);
   });
 }
 
 std::vector<MetadataRecord> leave_isrs_and_elrs(const Context& context, NodeId broker) {
-  return leave(context, broker, /*uncleanly=*/true, [&](const Partition& partition) {
-    return contains(partition.isr, broker) || contains(partition.elr, broker);
-  });
+  return leave_where_eligible(context, broker, /*uncleanly=*/true);
 }
 
 std::vector<MetadataRecord> fence(const Context& context, const Broker& broker) {
@@ -95,6 +100,13 @@ std::vector<MetadataRecord> unfence(const Context& context, const Broker& broker
       if (auto change = changer.change(index, partition)) records.emplace_back(*std::move(change));
     });
   }
+  return records;
+}
+
+std::vector<MetadataRecord> unregister(const Context& context, const Broker& broker) {
+  std::vector<MetadataRecord> records =
+      leave_where_eligible(context, broker.broker_id, /*uncleanly=*/false);
+  records.emplace_back(UnregisterBrokerRecord{broker.broker_id, broker.broker_epoch});
   return records;
 }
 

@@ -26,6 +26,7 @@ std::vector<MetadataRecord> leave_isrs_and_elrs(const Context& context, NodeId b
 
 std::vector<MetadataRecord> fence(const Context& context, const metadata::Broker& broker);
 std::vector<MetadataRecord> unfence(const Context& context, const metadata::Broker& broker);
+std::vector<MetadataRecord> unregister(const Context& context, const metadata::Broker& broker);
 std::vector<MetadataRecord> begin_controlled_shutdown(const Context& context,
                                                       const metadata::Broker& broker);
 

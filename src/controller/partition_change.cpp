@@ -99,7 +99,7 @@ std::optional<PartitionChangeRecord> PartitionChanger::change(std::int32_t index
   complete_reassignment_if_ready(target);
   if (rules.elr_enabled) target.elr = next_elr(current, target, rules);
 
-  if (const std::optional<Winner> winner = elect(target, rules); !winner) {
+  if (const std::optional<Winner> winner = elect(current, target, rules); !winner) {
     target.leader.reset();
   } else if (winner->broker != current.leader) {
     install(index, *winner, target);
@@ -150,21 +150,27 @@ NodeIds PartitionChanger::next_elr(const Partition& current, const Partition& ta
                                    const Rules& rules) const {
   if (target.isr.size() >= rules.min_isr) return {};
   NodeIds elr;
-  for (const NodeId replica : target.replicas) {
-    const bool had_everything = contains(current.isr, replica) || contains(current.elr, replica);
-    const bool lost_data = occasion_.left_uncleanly && replica == occasion_.leaving;
-    if (had_everything && !lost_data && !contains(target.isr, replica)) elr.push_back(replica);
+  for (const NodeIds* had_everything : {&current.isr, &current.elr}) {
+    for (const NodeId broker : *had_everything) {
+      // A removed replica stays listed, as in Kafka. If it is added again, it starts out empty.
+      const bool is_new = contains(target.replicas, broker) && !contains(current.replicas, broker);
+      const bool lost_data = is_new || (occasion_.left_uncleanly && broker == occasion_.leaving);
+      if (!lost_data && !contains(target.isr, broker) && !contains(elr, broker)) {
+        elr.push_back(broker);
+      }
+    }
   }
   std::ranges::sort(elr);
   // The order means nothing, and is not worth a record.
   return std::ranges::is_permutation(elr, current.elr) ? current.elr : elr;
 }
 
-std::optional<PartitionChanger::Winner> PartitionChanger::elect(const Partition& target,
+std::optional<PartitionChanger::Winner> PartitionChanger::elect(const Partition& current,
+                                                                const Partition& target,
                                                                 const Rules& rules) const {
   const auto is_candidate = [&](NodeId broker) {
     return contains(target.isr.empty() ? target.elr : target.isr, broker) &&
-           may_lead(target, broker);
+           may_lead(current, broker);
   };
   if (occasion_.election == Election::preferred && !target.replicas.empty() &&
       is_candidate(target.replicas.front())) {
@@ -177,12 +183,14 @@ std::optional<PartitionChanger::Winner> PartitionChanger::elect(const Partition&
   // Once every complete replica has crashed there is nobody left to wait for, so the last leader
   // may return even where unclean elections are off.
   if (rules.elr_enabled && target.isr.empty() && target.elr.empty() &&
-      target.last_known_elr.size() == 1 && may_lead(target, target.last_known_elr.front())) {
+      target.last_known_elr.size() == 1 &&
+      contains(target.replicas, target.last_known_elr.front()) &&
+      may_lead(current, target.last_known_elr.front())) {
     return Winner{.broker = target.last_known_elr.front(), .unclean = true};
   }
   if (rules.unclean_allowed) {
     for (const NodeId replica : target.replicas) {
-      if (may_lead(target, replica)) return Winner{.broker = replica, .unclean = true};
+      if (may_lead(current, replica)) return Winner{.broker = replica, .unclean = true};
     }
   }
   return {};

@@ -58,7 +58,8 @@ class PartitionChanger {
   [[nodiscard]] bool may_lead(const metadata::Partition& partition, NodeId broker) const;
   [[nodiscard]] NodeIds next_elr(const metadata::Partition& current,
                                  const metadata::Partition& target, const Rules& rules) const;
-  [[nodiscard]] std::optional<Winner> elect(const metadata::Partition& target,
+  [[nodiscard]] std::optional<Winner> elect(const metadata::Partition& current,
+                                            const metadata::Partition& target,
                                             const Rules& rules) const;
   void install(std::int32_t index, Winner winner, metadata::Partition& target) const;
 

@@ -262,10 +262,14 @@ TEST_F(Partitions, AReplicaIsDroppedOnlyWhileAllThatStayAreInSync) {
   EXPECT_EQ(state().leader_epoch, Epoch(1));
 }
 
-TEST_F(Partitions, ARemovedReplicaIsNotEligible) {
+TEST_F(Partitions, ARemovedReplicaStaysInTheElrUntilItCrashes) {
   begin_reassignment(nodes({1, 2, 3}), {}, nodes({2, 3}));
   EXPECT_EQ(state().replicas, nodes({1}));
-  EXPECT_EQ(state().elr, nodes({}));
+  EXPECT_EQ(state().elr, nodes({2, 3}));
+  fence(1);
+  EXPECT_EQ(state().leader, std::nullopt);
+  restart(2, false);
+  EXPECT_EQ(state().elr, nodes({1, 3}));
 }
 
 TEST_F(Partitions, AnOfflineDirectoryTakesItsReplicasOutOfService) {
@@ -296,6 +300,7 @@ TEST_F(Partitions, ALeaderThatLosesItsReplicaIsReplaced) {
   EXPECT_EQ(assign(1, directory(1)), ErrorCode::none);
   EXPECT_TRUE(written.empty());
   EXPECT_EQ(assign(1, metadata::directory::lost), ErrorCode::none);
+  EXPECT_EQ(written.size(), 2);
   EXPECT_EQ(state().leader, NodeId(2));
   EXPECT_EQ(state().isr, nodes({2, 3}));
   EXPECT_EQ(submit(AssignReplicasToDirsRequest{NodeId(1)}).error_code,
@@ -306,7 +311,8 @@ TEST_F(Partitions, ALeaderThatLosesItsReplicaIsReplaced) {
 
 TEST_F(Partitions, CordonsAreWrittenWhenTheyChange) {
   BrokerHeartbeatRequest request = heartbeat(1);
-  for (const std::vector<Uuid>& cordoned : {std::vector<Uuid>(), std::vector{directory(1)}}) {
+  for (const std::vector<Uuid>& cordoned :
+       {std::vector<Uuid>(), std::vector{directory(2)}, std::vector{directory(1)}}) {
     request.cordoned_log_dirs = cordoned;
     submit(request);
     EXPECT_EQ(broker(1).cordoned_log_dirs, cordoned);

@@ -12,7 +12,8 @@ namespace keelson::controller {
 ReplicaPlacer::ReplicaPlacer(const metadata::Image& image, Random& random) : random_(random) {
   std::map<std::optional<std::string>, Rack> by_name;
   for (const auto& [id, broker] : image.brokers) {
-    if (broker.in_controlled_shutdown || !broker.accepts_replicas()) continue;
+    // One that has finished shutting down is expected back, like any other that is fenced.
+    if ((broker.in_controlled_shutdown && !broker.fenced) || !broker.accepts_replicas()) continue;
     Rack& rack = by_name[broker.rack];
     (broker.fenced ? rack.fenced : rack.unfenced).push_back(id);
     ++usable_count_;

@@ -182,7 +182,6 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     record.broker_epoch = known->broker_epoch;
     record.fenced = known->fenced;
     record.in_controlled_shutdown = known->in_controlled_shutdown;
-    record.cordoned_log_dirs = known->cordoned_log_dirs;
   } else {
     records = retire_previous(context, known, request);
   }
@@ -206,9 +205,7 @@ Decision<UnregisterBrokerResponse> decide(const Context& context,
                                  fmt::format("broker {} is not registered", request.broker_id)})};
   }
   log::info("Unregistering broker {}", request.broker_id);
-  std::vector<MetadataRecord> records = leave_isrs(context, request.broker_id);
-  records.emplace_back(UnregisterBrokerRecord{request.broker_id, broker->broker_epoch});
-  return {.records = std::move(records)};
+  return {.records = unregister(context, *broker)};
 }
 
 UnregisterBrokerResponse refuse(const UnregisterBrokerRequest& /*request*/, const ApiError& error) {

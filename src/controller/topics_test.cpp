@@ -187,6 +187,18 @@ TEST(Placement, SpreadsOverRacksInAnyCluster) {
   }
 }
 
+TEST(Placement, CountsOnABrokerThatHasShutDown) {
+  testing::TestController cluster;
+  cluster.add_brokers({1, 2});
+  cluster.append({BrokerRegistrationChangeRecord{.broker_id = NodeId(2),
+                                                 .broker_epoch = cluster.broker(2).broker_epoch,
+                                                 .in_controlled_shutdown = 1}});
+  const CreateTopicsRequest request{.topics = {{"t", 1, 2}}};
+  EXPECT_EQ(cluster.submit(request).topics[0].error_code, ErrorCode::invalid_replication_factor);
+  cluster.fence(2);
+  EXPECT_EQ(cluster.submit(request).topics[0].error_code, ErrorCode::none);
+}
+
 TEST(Placement, NeedsAnUnfencedBroker) {
   testing::TestController cluster;
   cluster.register_broker(1);
