@@ -62,17 +62,14 @@ ApiResult<Value> value_after(const Edit& edit, ConfigResourceType type,
   return list;
 }
 
-ApiResult<> add_change(ConfigChanges& changes, const std::string& key, Value value) {
-  if (changes.emplace(key, std::move(value)).second) return {};
-  return fail(ErrorCode::invalid_request, "The request lists {} more than once.", quote(key));
-}
-
+// Of several edits to one key, only the last counts.
 ApiResult<ConfigChanges> read_changes(const std::vector<Edit>& edits, ConfigResourceType type,
                                       const ConfigValues& current) {
   ConfigChanges changes;
-  for (const Edit& edit : edits) {
-    Value value = TRY(value_after(edit, type, current));
-    TRY(add_change(changes, edit.name, std::move(value)));
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
+    if (changes.contains(edit->name)) continue;
+    Value value = TRY(value_after(*edit, type, current));
+    changes.emplace(edit->name, std::move(value));
   }
   return changes;
 }
@@ -81,7 +78,7 @@ ApiResult<ConfigChanges> read_changes(const std::vector<Edit>& edits, ConfigReso
 ApiResult<ConfigChanges> read_changes(const std::vector<AlterConfigsRequest::Config>& configs,
                                       ConfigResourceType /*type*/, const ConfigValues& current) {
   ConfigChanges changes;
-  for (const auto& [key, value] : configs) TRY(add_change(changes, key, value));
+  for (const auto& [key, value] : configs) changes[key] = value;
   for (const auto& [key, value] : current) changes.try_emplace(key, std::nullopt);
   return changes;
 }

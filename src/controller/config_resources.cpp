@@ -20,10 +20,10 @@ using metadata::ConfigValues;
 
 constexpr std::string_view cordoned_key = "cordoned.log.dirs";
 
-// Empty for the cluster's default. No broker would find its configs under "01" or "+1".
+// Empty for the cluster's default.
 std::optional<NodeId> node_named(std::string_view name) {
   const auto id = parse_integer<std::int32_t>(name);
-  if (!id || *id < 0 || fmt::to_string(*id) != name) return std::nullopt;
+  if (!id || *id < 0) return std::nullopt;
   return NodeId(*id);
 }
 

@@ -102,6 +102,19 @@ TEST_F(ConfigsTest, EditsListsStartingFromTheDefault) {
   EXPECT_EQ(append_long('b'), invalid_config);
 }
 
+TEST_F(ConfigsTest, TheLastEditOfAKeyCounts) {
+  EXPECT_EQ(alter_topic({{"flush.ms", add_items, "soon"}, {"flush.ms", set_to, "5"}}), none);
+  EXPECT_EQ(written, (std::vector<MetadataRecord>{ConfigRecord{topic_type, "t", "flush.ms", "5"}}));
+}
+
+TEST_F(ConfigsTest, DescribesARepeatedResourceWithinLimits) {
+  DescribeConfigsRequest request;
+  request.resources.assign(2, {topic_type, "t"});
+  EXPECT_EQ(describe(image(), config, request).results.at(1).error_code, none);
+  request.resources.assign(200, {topic_type, "t"});
+  EXPECT_EQ(describe(image(), config, request).results.at(1).error_code, invalid_request);
+}
+
 TEST_F(ConfigsTest, AResourceFailsAsAWhole) {
   const std::vector<std::pair<Edit, ErrorCode>> cases = {
       {{"retention", set_to, "1"}, invalid_config},
@@ -110,7 +123,6 @@ TEST_F(ConfigsTest, AResourceFailsAsAWhole) {
       {{"retention.ms", 9, "1"}, invalid_request},
       {{"cleanup.policy", add_items, std::nullopt}, invalid_request},
       {{"max.compaction.lag.ms", set_to, "4"}, invalid_config},
-      {{"min.compaction.lag.ms", unset}, invalid_request},
       {{"remote.storage.enable", set_to, "true"}, invalid_config},
   };
   for (const auto& [edit, expected] : cases) {

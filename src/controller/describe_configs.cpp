@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "config/broker_keys.h"
 #include "config/client_metrics_keys.h"
 #include "config/group_keys.h"
@@ -9,7 +10,6 @@
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
 #include "controller/loggers.h"
-#include "controller/request_items.h"
 #include "controller/topic_rules.h"
 
 namespace keelson::controller {
@@ -24,6 +24,8 @@ using Entries = std::vector<Entry>;
 
 // Any name has an answer for these two types, so nothing else bounds the size of a response.
 constexpr std::size_t groups_and_subscriptions_max = 10'000;
+// An answer is hundreds of times the size of its question, so repeats could exhaust memory too.
+constexpr std::size_t repeats_max = 100;
 
 ConfigResourceType type_of(const Wanted& wanted) {
   return ConfigResourceType{wanted.resource_type};
@@ -32,7 +34,11 @@ ConfigResourceType type_of(const Wanted& wanted) {
 ApiResult<> check_request(const DescribeConfigsRequest& request) {
   using enum ConfigResourceType;
   std::size_t groups_and_subscriptions = 0;
+  std::set<std::pair<std::int8_t, std::string_view>> distinct;
   for (const Wanted& wanted : request.resources) {
+    // A node's id can be spelled in many ways.
+    const bool is_node = type_of(wanted) == broker && parse_integer<int>(wanted.resource_name);
+    distinct.emplace(wanted.resource_type, is_node ? std::string_view("id") : wanted.resource_name);
     const ConfigResourceType type = type_of(wanted);
     if (type == group || type == client_metrics) {
       ++groups_and_subscriptions;
@@ -40,6 +46,9 @@ ApiResult<> check_request(const DescribeConfigsRequest& request) {
       return fail(ErrorCode::invalid_request, "{} is not a type of resource with configs.",
                   wanted.resource_type);
     }
+  }
+  if (request.resources.size() > distinct.size() + repeats_max) {
+    return fail(ErrorCode::invalid_request, "Ask for each resource once, and for one node only.");
   }
   if (groups_and_subscriptions <= groups_and_subscriptions_max) return {};
   return fail(ErrorCode::invalid_request, "Ask for at most {} groups and subscriptions at once.",
@@ -65,7 +74,6 @@ Entry describe_key(const EffectiveConfig& configs, const config::Key& key) {
   return entry;
 }
 
-// A key that is not in the table is left out: Kafka drops it when it replays the log.
 Entries describe_keys(const metadata::Image& image, const config::NodeConfig& config,
                       const ConfigResource& resource, const config::KeyTable& table,
                       ConfigSource own_source) {
@@ -164,11 +172,9 @@ ApiResult<Entries> describe_all_keys(const metadata::Image& image, const config:
 }
 
 ApiResult<Entries> describe_resource(const metadata::Image& image, const config::NodeConfig& config,
-                                     const Wanted& wanted, bool is_repeated) {
+                                     const Wanted& wanted) {
   if (type_of(wanted) == ConfigResourceType::topic) TRY(check_topic_name(wanted.resource_name));
   const auto resource = TRY(read_config_resource(wanted.resource_type, wanted.resource_name));
-  // An answer is hundreds of times the size of its question, so repeats could exhaust memory.
-  TRY(check_not_repeated(is_repeated));
   Entries entries = TRY(describe_all_keys(image, config, resource));
   if (const auto& keys = wanted.configuration_keys; keys && !keys->empty()) {
     const std::set<std::string_view> asked(keys->begin(), keys->end());
@@ -189,18 +195,18 @@ DescribeConfigsResponse describe(const metadata::Image& image, const config::Nod
     return refuse(request, checked.error());
   }
   DescribeConfigsResponse response;
-  const auto key_of = [](const Wanted& wanted) {
-    return std::tie(wanted.resource_type, wanted.resource_name);
-  };
-  for_each_distinct(request.resources, key_of, [&](const Wanted& wanted, bool is_repeated) {
-    auto entries = describe_resource(image, config, wanted, is_repeated);
-    if (!entries) return response.results.push_back(failure(wanted, entries.error()));
+  for (const Wanted& wanted : request.resources) {
+    auto entries = describe_resource(image, config, wanted);
+    if (!entries) {
+      response.results.push_back(failure(wanted, entries.error()));
+      continue;
+    }
     if (!request.include_synonyms) {
       for (Entry& entry : *entries) entry.synonyms.clear();
     }
     response.results.push_back({ErrorCode::none, std::nullopt, wanted.resource_type,
                                 wanted.resource_name, *std::move(entries)});
-  });
+  }
   return response;
 }
 

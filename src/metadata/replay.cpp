@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "base/text.h"
+#include "config/client_metrics_keys.h"
+#include "config/group_keys.h"
+#include "config/topic_keys.h"
 #include "protocol/features.h"
 
 namespace keelson::metadata {
@@ -25,6 +28,21 @@ void set_or_remove(PersistentMap<Key, Values>& owners, const Key& owner, const s
     values.erase(name);
   }
   if (values.empty()) owners.erase(owner);
+}
+
+// Kafka forgets the keys that it has retired, such as message.format.version. Any key of a broker
+// is kept, since a plug-in may read it.
+bool is_kept(ConfigResourceType type, std::string_view key) {
+  switch (type) {
+    case ConfigResourceType::topic:
+      return config::topic_keys().find(key) != nullptr;
+    case ConfigResourceType::client_metrics:
+      return config::client_metrics_keys().find(key) != nullptr;
+    case ConfigResourceType::group:
+      return config::group_keys().find(key) != nullptr;
+    default:
+      return type == ConfigResourceType::broker;
+  }
 }
 
 // One overload for each type of record. Each checks all that can fail before it changes anything.
@@ -148,7 +166,9 @@ class Replayer {
         !parse_integer<std::int32_t>(resource.name)) {
       return fail("{} is not a broker id", quote(resource.name));
     }
-    set_or_remove(image_.configs, resource, record.name, record.value);
+    if (is_kept(resource.type, record.name)) {
+      set_or_remove(image_.configs, resource, record.name, record.value);
+    }
     return {};
   }
 

@@ -114,7 +114,9 @@ TEST_F(ReplayTest, AcceptsWhatJavaShrugsOff) {
   accept({NoOpRecord{}, ZkMigrationStateRecord{}, FeatureLevelRecord{"kraft.version", 1},
           FeatureLevelRecord{"unknown.version", 0}, FeatureLevelRecord{"group.version", 1},
           FenceBrokerRecord{one, epoch}, BrokerRegistrationChangeRecord{one, epoch},
-          ConfigRecord{2, "unknown", "key", std::nullopt}, RemoveDelegationTokenRecord{"unknown"},
+          ConfigRecord{2, "unknown", "key", std::nullopt},
+          ConfigRecord{2, "a.b", "message.format.version", "3.0"},
+          RemoveDelegationTokenRecord{"unknown"},
           ClientQuotaRecord{{{"ip", "::1"}}, "key", 0, true}});
   EXPECT_TRUE(image == before);
   EXPECT_EQ(image.features.changed_at, Offset(1));
