@@ -132,6 +132,7 @@ void Replica::fill(raft::Answer answer) {
         });
       },
       [&](const raft::ReadSnapshot& wanted) {
+        snapshot_asked_at_ = environment_.loop.now();
         disk_.run(
             read(wanted), [this, id, reply](Result<raft::SnapshotPiece, ErrorCode> piece) mutable {
               piece ? void(reply.body = *std::move(piece)) : void(reply.error = piece.error());

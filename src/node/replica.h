@@ -27,6 +27,8 @@ class Replica {
   [[nodiscard]] const raft::Quorum& quorum() const { return quorum_; }
   [[nodiscard]] LogCache& cache() { return cache_; }
   [[nodiscard]] DiskQueue& disk() { return disk_; }
+  // When a replica last asked for a piece of a snapshot.
+  [[nodiscard]] std::optional<Instant> snapshot_asked_at() const { return snapshot_asked_at_; }
   // Every write is durable, and so no message is waiting for one.
   [[nodiscard]] bool settled() const { return writes_synced_ == writes_issued_; }
 
@@ -51,6 +53,7 @@ class Replica {
   std::map<raft::RequestId, Callback<raft::Reply>> askers_;
   raft::RequestId next_request_;
   raft::VoterSet connected_voters_;
+  std::optional<Instant> snapshot_asked_at_;
 
   // A message that left before our vote was durable could be one that a restart contradicts.
   std::uint64_t writes_issued_ = 0;

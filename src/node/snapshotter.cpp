@@ -7,6 +7,8 @@ namespace keelson::node {
 namespace {
 
 constexpr Duration cleaning_period = 60s;
+constexpr Duration download_patience = 5s;
+constexpr Duration cleaning_delay_max = 10min;
 
 Result<std::uint64_t> write_snapshot(storage::Disk& disk, const storage::Path& directory, LogEnd id,
                                      const storage::SnapshotHeader& header,
@@ -26,7 +28,8 @@ Snapshotter::Snapshotter(const Environment& environment, const config::MetadataL
       directory_(std::move(directory)),
       replica_(replica),
       cleaning_(environment.loop.make_alarm([this] { clean(); })),
-      last_taken_(environment.loop.now()) {
+      last_taken_(environment.loop.now()),
+      last_cleaned_(last_taken_) {
   cleaning_->set(last_taken_ + cleaning_period);
 }
 
@@ -34,7 +37,7 @@ void Snapshotter::on_applied(const Applied& applied) {
   if (applied.end <= replica_.quorum().log().newest_snapshot()) {
     bytes_at_last_ = applied.log_bytes;
   } else if (is_due(applied)) {
-    // Before the new one and not after, so that whoever is fetching the present one can finish.
+    // Before the new one and not after, so that a replica just behind us needs no snapshot.
     clean();
     take(applied);
   }
@@ -71,11 +74,18 @@ void Snapshotter::take(const Applied& applied) {
 }
 
 void Snapshotter::clean() {
-  cleaning_->set(environment_.loop.now() + cleaning_period);
+  const Instant now = environment_.loop.now();
+  cleaning_->set(now + cleaning_period);
+  // A replica that fetches more slowly than we take snapshots would otherwise never finish one.
+  if (replica_.snapshot_asked_at() > now - download_patience &&
+      now < last_cleaned_ + cleaning_delay_max)
+    return;
+  last_cleaned_ = now;
+
   const storage::Retention retention{config_.retention_bytes, config_.retention_age};
   replica_.disk().run(
-      [retention, now = environment_.loop.wall_time()](Store& store) {
-        return store.oldest_to_keep(retention, now);
+      [retention, today = environment_.loop.wall_time()](Store& store) {
+        return store.oldest_to_keep(retention, today);
       },
       [this](LogEnd base) {
         // Raft stops offering that part of the log before it goes.
