@@ -60,7 +60,7 @@ TEST(LogOutline, OffersASnapshotForWhatItNoLongerHolds) {
 }
 
 TEST(Ballot, CountsEachAskedVoterOnce) {
-  Ballot ballot(voters(5), NodeId(1));
+  Ballot ballot(voters(5), {NodeId(1)});
   ballot.asked(NodeId(2));
   ballot.count(NodeId(2), true);
   ballot.count(NodeId(2), true);
@@ -73,7 +73,7 @@ TEST(Ballot, CountsEachAskedVoterOnce) {
 }
 
 TEST(Ballot, NeedNotWaitForAnAbsentVoter) {
-  Ballot ballot(voters(3), NodeId(1));
+  Ballot ballot(voters(3), {NodeId(1)});
   ballot.asked(NodeId(2));
   ballot.count(NodeId(2), false);
   EXPECT_FALSE(ballot.lost(std::nullopt));

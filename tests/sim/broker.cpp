@@ -46,6 +46,12 @@ void Broker::take(const raft::Reply& reply) {
     const LogEnd shared = diverged->last_shared;
     while (log_end().epoch > shared.epoch || log_end().offset > shared.offset) log_.pop_back();
   }
+  if (const auto* snapshot = std::get_if<raft::NeedsSnapshot>(&reply.body)) {
+    cluster_.world().story.require(snapshot->id.offset > committed_,
+                                   "broker {} was offered a snapshot that is behind it", id_);
+    log_ = {snapshot->id};
+    committed_ = snapshot->id.offset;
+  }
   const auto* fetched = std::get_if<raft::Fetched>(&reply.body);
   if (fetched == nullptr) return;
   for (const RecordBatch& batch : fetched->batches) {

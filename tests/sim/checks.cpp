@@ -5,7 +5,10 @@
 namespace keelson::sim {
 namespace {
 
-bool holds(const raft::Quorum& quorum, LogEnd prefix) { return !quorum.log().check(prefix); }
+// What a snapshot has replaced is checked by the image that it gives.
+bool holds(const raft::Quorum& quorum, LogEnd prefix) {
+  return prefix == LogEnd() || prefix.offset < quorum.log().start() || !quorum.log().check(prefix);
+}
 LogEnd end_of(const RecordBatch& batch) { return {batch.epoch(), batch.end_offset()}; }
 
 }  // namespace
@@ -57,7 +60,7 @@ void Checks::extend_ledger(NodeId id, const raft::Quorum& quorum) {
     std::optional<RecordBatch> batch;
     const bool durable = std::ranges::any_of(machines_, [&](const Machine& machine) {
       batch = machine.durable_batch(next);
-      return batch && holds(quorum, end_of(*batch)) && on_a_majority(*batch);
+      return batch && holds(quorum, end_of(*batch)) && on_a_majority(*batch, quorum);
     });
     story_.require(durable, "node {} committed offset {}, which no majority has synced", id, next);
     if (!durable) return;
@@ -67,13 +70,20 @@ void Checks::extend_ledger(NodeId id, const raft::Quorum& quorum) {
   }
 }
 
-bool Checks::on_a_majority(const RecordBatch& batch) const {
-  const auto copies =
-      std::count_if(machines_.begin(), machines_.begin() + setup_.voters, [&](const auto& voter) {
-        const std::optional<RecordBatch> copy = voter.durable_batch(batch.base_offset());
-        return copy && copy->bytes() == batch.bytes();
-      });
-  return copies > setup_.voters / 2;
+// The event that commits a batch may go on to change the voters, so the set before counts too.
+bool Checks::on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum) const {
+  const auto majority_of = [&](auto is_member) {
+    int lead = 0;
+    for (const Machine& machine : machines_) {
+      const ReplicaKey key{machine.id(), Setup::identity_of(machine.id()).directory_id};
+      if (is_member(key)) lead += machine.has_durably(batch) ? 1 : -1;
+    }
+    return lead > 0;
+  };
+  const raft::VoterHistory& history = quorum.history();
+  return majority_of([&](const ReplicaKey& key) { return history.voters().contains(key); }) ||
+         (history.last_change() > quorum.committed() &&
+          majority_of([&](const ReplicaKey& key) { return history.was_voter(key); }));
 }
 
 void Checks::check_applied(NodeId id, const node::Applied& applied, Offset before) {
@@ -84,10 +94,10 @@ void Checks::check_applied(NodeId id, const node::Applied& applied, Offset befor
                  "the image of node {} at offset {} is not what the log gives", id, end);
 }
 
-void Checks::audit_disks() {
+void Checks::audit_disks(const raft::Quorum& leader) {
   for (const auto& [end, entry] : ledger_.entries()) {
-    story_.require(on_a_majority(entry.batch), "committed offset {} is no longer on a majority",
-                   entry.batch.base_offset());
+    story_.require(on_a_majority(entry.batch, leader),
+                   "committed offset {} is no longer on a majority", entry.batch.base_offset());
   }
 }
 

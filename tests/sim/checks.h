@@ -11,12 +11,11 @@ namespace keelson::sim {
 // The safety properties. It sees every node and disk, and reports to the story.
 class Checks {
  public:
-  Checks(Story& story, const Setup& setup, const std::deque<Machine>& machines)
-      : story_(story), setup_(setup), machines_(machines) {}
+  Checks(Story& story, const std::deque<Machine>& machines) : story_(story), machines_(machines) {}
 
   void after_event();
   // Reads the whole history back from the disks.
-  void audit_disks();
+  void audit_disks(const raft::Quorum& leader);
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
 
@@ -34,10 +33,9 @@ class Checks {
   void check_committed(NodeId id, const raft::Quorum& quorum, Offset before);
   void check_applied(NodeId id, const node::Applied& applied, Offset before);
   void extend_ledger(NodeId id, const raft::Quorum& quorum);
-  [[nodiscard]] bool on_a_majority(const RecordBatch& batch) const;
+  [[nodiscard]] bool on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum) const;
 
   Story& story_;
-  const Setup& setup_;
   const std::deque<Machine>& machines_;
   Ledger ledger_;
   std::map<Epoch, NodeId> leaders_;

@@ -31,7 +31,7 @@ class Client {
 
 // The voter to try when `failed` did not lead.
 inline NodeId next_voter(const Setup& setup, NodeId failed) {
-  return NodeId((failed.value % setup.voters) + 1);
+  return NodeId((failed.value % (setup.voters + (setup.changes_voters ? setup.observers : 0))) + 1);
 }
 
 }  // namespace keelson::sim

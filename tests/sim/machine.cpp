@@ -1,5 +1,7 @@
 #include "sim/machine.h"
 
+#include <algorithm>
+
 #include "api/dispatch.h"
 #include "base/invariant.h"
 #include "sim/peer_network.h"
@@ -141,6 +143,20 @@ void Machine::stall_controller(Duration span) {
   if (!process_) return;
   world_.story.tell("the controller thread of node {} stalls for {} ms", id_, to_millis(span));
   process_->controller.stall_until(world_.scheduler.now() + span);
+}
+
+void Machine::upgrade_kraft() {
+  if (!process_) return;
+  process_->loop.post([this] { process_->node->ask(raft::UpgradeKRaft(), [](const auto&) {}); });
+}
+
+bool Machine::has_durably(const RecordBatch& batch) const {
+  if (const auto copy = durable_batch(batch.base_offset()); copy && copy->bytes() == batch.bytes())
+    return true;
+  return std::ranges::any_of(disk_.durable_files(), [&](const auto& file) {
+    const auto id = storage::parse_snapshot_name(file.path.substr(file.path.rfind('/') + 1));
+    return id && id->offset >= batch.end_offset();
+  });
 }
 
 std::optional<RecordBatch> Machine::durable_batch(Offset base) const {

@@ -27,6 +27,7 @@ class Machine {
   void pause(Duration span);
   void stall_disk(Duration span);
   void stall_controller(Duration span);
+  void upgrade_kraft();
 
   [[nodiscard]] NodeId id() const { return id_; }
   // Null unless it is running.
@@ -36,6 +37,8 @@ class Machine {
   [[nodiscard]] storage::MemoryDisk& disk() { return disk_; }
   // The batch at `base` that a loss of power would leave.
   [[nodiscard]] std::optional<RecordBatch> durable_batch(Offset base) const;
+  // Whether a loss of power would leave that batch, or a snapshot that covers it.
+  [[nodiscard]] bool has_durably(const RecordBatch& batch) const;
 
  private:
   struct Process;

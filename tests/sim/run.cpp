@@ -5,6 +5,7 @@
 #include "sim/admin.h"
 #include "sim/broker.h"
 #include "sim/faults.h"
+#include "sim/operator.h"
 
 namespace keelson::sim {
 namespace {
@@ -72,10 +73,18 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
     for (const int id : {101, 102}) brokers.emplace_back(cluster, NodeId(id));
   }
 
-  Faults(cluster).rage(15s);
+  constexpr Duration storm = 15s;
+  std::optional<Operator> meddler;
+  if (cluster.setup().changes_voters) meddler.emplace(cluster, world.scheduler.now() + storm);
+
+  Faults(cluster).rage(storm);
   require_recovery(cluster, admins, brokers);
   if (world.scheduler.one_in(8)) require_peace(cluster);
-  cluster.checks().audit_disks();
+  world.story.require(
+      cluster.run_until([&] { return cluster.leader() != nullptr; }, recovery_time_max),
+      "a healthy quorum has no leader");
+  if (const Machine* leader = cluster.leader())
+    cluster.checks().audit_disks(leader->node()->quorum());
 
   const LogEnd end = cluster.ledger().end();
   Outcome outcome{world.story.violation(), world.story.fingerprint(), end.epoch.value,

@@ -28,13 +28,18 @@ Setup Setup::draw(Scheduler& scheduler) {
   constexpr std::array voter_counts{1, 3, 3, 3, 3, 5, 5};
   constexpr std::array sizes{1, 600, 2000, 16000};
   constexpr std::array<Duration, 4> disk_times{100us, 1ms, 5ms, 30ms};
+  constexpr std::array history_sizes{300, 3000, 3000, 20 << 20};
+  const bool changes_voters = scheduler.one_in(3);
   return {.voters = scheduler.pick(voter_counts),
-          .observers = scheduler.one_in(4) ? 1 : 0,
+          .observers = (scheduler.one_in(4) ? 1 : 0) + (changes_voters ? 1 : 0),
           .voters_in_log = scheduler.one_in(2),
+          .changes_voters = changes_voters,
           .fast_failover = !scheduler.one_in(5),
           .claims_jvm = scheduler.one_in(8),
           .segment_bytes = std::max(300, scheduler.pick(sizes)),
           .fetch_bytes = scheduler.pick(sizes),
+          .snapshot_bytes = scheduler.pick(history_sizes),
+          .retention_bytes = scheduler.pick(history_sizes),
           .append_linger = scheduler.one_in(6) ? 25ms : 0ms,
           .task_time_max = scheduler.one_in(4) ? 1000us : 30us,
           .disk_time_max = scheduler.pick(disk_times)};
@@ -43,9 +48,11 @@ Setup Setup::draw(Scheduler& scheduler) {
 std::string Setup::to_string() const {
   return fmt::format(
       "voters={} observers={} voters_in_log={} fast_failover={} claims_jvm={} segment_bytes={} "
-      "fetch_bytes={} linger={}ms task_time={}us disk_time={}us",
+      "fetch_bytes={} changes_voters={} snapshot_bytes={} retention_bytes={} linger={}ms "
+      "task_time={}us disk_time={}us",
       voters, observers, voters_in_log, fast_failover, claims_jvm, segment_bytes, fetch_bytes,
-      to_millis(append_linger), task_time_max / 1us, disk_time_max / 1us);
+      changes_voters, snapshot_bytes, retention_bytes, to_millis(append_linger),
+      task_time_max / 1us, disk_time_max / 1us);
 }
 
 std::vector<NodeId> Setup::voter_ids() const {
@@ -62,8 +69,11 @@ config::NodeConfig Setup::config_of(NodeId id) const {
       .advertised_controller_listeners = {{listener_name, address.host, address.port}},
       .quorum = {.append_linger = append_linger,
                  .fetch_max_bytes = fetch_bytes,
+                 .fetch_snapshot_max_bytes = std::max(fetch_bytes, 100),
                  .fast_failover = fast_failover},
-      .metadata_log = {.segment_bytes = segment_bytes},
+      .metadata_log = {.segment_bytes = segment_bytes,
+                       .bytes_between_snapshots = snapshot_bytes,
+                       .retention_bytes = retention_bytes},
       .controller = {.broker_session_timeout = 3s, .max_idle_interval = idle_interval}};
   for (const NodeId voter : voter_ids()) {
     if (voters_in_log) {

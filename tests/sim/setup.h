@@ -18,10 +18,13 @@ struct Setup {
   int voters = 3;
   int observers = 0;
   bool voters_in_log = false;  // kraft.version 1.
+  bool changes_voters = false;
   bool fast_failover = true;
   bool claims_jvm = false;  // The nodes greet one another as Kafka does.
   std::int32_t segment_bytes = 4096;
   std::int32_t fetch_bytes = 1 << 20;
+  std::int64_t snapshot_bytes = 20 << 20;
+  std::int64_t retention_bytes = 100 << 20;
   Duration append_linger = 0ms;
   Duration idle_interval = 500ms;
   Duration task_time_max = 30us;
