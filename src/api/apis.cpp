@@ -7,6 +7,7 @@
 #include "api/discovery.h"
 #include "api/envelope.h"
 #include "api/handlers.h"
+#include "api/update_features.h"
 
 namespace keelson::api {
 namespace {
@@ -24,23 +25,37 @@ typename Request::Response refusal(const Request& request, const ApiError& error
 }
 
 template <class Request, Right right, void (*handle)(Exchange, Request)>
-void serve(Exchange exchange, Reader& body) {
-  if (!can_judge(exchange, right)) return put_off(std::move(exchange));
-  Result<Request> request = read_request<Request>(body, exchange.header);
+void admit(Exchange exchange, Result<Request> request) {
   if (!request) return exchange.done(tl::unexpected(request.error()));
   const ApiResult<> allowed = check_right(exchange, right);
   if (!allowed) return exchange.respond(refusal(*request, allowed.error()));
   handle(std::move(exchange), *std::move(request));
 }
 
+template <class Request, Right right, void (*handle)(Exchange, Request)>
+void serve(Exchange exchange, Reader& body) {
+  if (!can_judge(exchange, right)) return put_off(std::move(exchange));
+  exchange.bulky = body.rest().size() > 256 * kibibyte;
+  if (!exchange.bulky) {
+    Result<Request> request = read_request<Request>(body, exchange.header);
+    return admit<Request, right, handle>(std::move(exchange), std::move(request));
+  }
+  auto decode = [header = exchange.header,
+                 bytes = Bytes(body.rest().begin(), body.rest().end())](const metadata::Image&) {
+    Reader in(bytes);
+    return read_request<Request>(in, header);
+  };
+  node::Node& node = exchange.node;
+  node.read(std::move(decode), [exchange = std::move(exchange)](Result<Request> request) mutable {
+    admit<Request, right, handle>(std::move(exchange), std::move(request));
+  });
+}
+
 enum Forwarding : bool { direct = false, forwardable = true };
 
 template <class Request, Right right, void (*handle)(Exchange, Request)>
-constexpr Api api(Forwarding forwarding, Version oldest = Request::schema.versions.min) {
-  return {Request::schema,
-          {oldest, Request::schema.versions.max},
-          forwarding,
-          serve<Request, right, handle>};
+constexpr Api api(Forwarding forwarding) {
+  return {Request::schema, Request::schema.versions, forwarding, serve<Request, right, handle>};
 }
 
 constexpr std::array table{
@@ -70,7 +85,7 @@ constexpr std::array table{
     api<EndQuorumEpochRequest, Right::cluster_action, ask_quorum>(direct),
     api<DescribeQuorumRequest, Right::describe, ask_quorum>(forwardable),
     api<AlterPartitionRequest, Right::cluster_action, submit>(direct),
-    api<UpdateFeaturesRequest, Right::alter, submit>(forwardable),
+    api<UpdateFeaturesRequest, Right::alter, update_features>(forwardable),
     api<EnvelopeRequest, Right::cluster_action, open_envelope>(direct),
     api<FetchSnapshotRequest, Right::cluster_action, ask_quorum>(direct),
     api<DescribeClusterRequest, Right::alter, describe_cluster>(direct),

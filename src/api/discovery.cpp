@@ -98,7 +98,7 @@ void describe_versions(Exchange exchange, ApiVersionsRequest request) {
   for (const Api& api : apis())
     response.api_keys.push_back({api.schema.id, api.versions.min, api.versions.max});
   add_features(exchange.node, version, response);
-  exchange.respond(response);
+  exchange.respond(std::move(response));
 }
 
 Bytes refuse_version(const RequestHeader& header) {
@@ -129,7 +129,7 @@ void describe_cluster(Exchange exchange, DescribeClusterRequest request) {
   if (request.include_cluster_authorized_operations) {
     response.cluster_authorized_operations = authorized_operations(access_of(exchange));
   }
-  exchange.respond(response);
+  exchange.respond(std::move(response));
 }
 
 }  // namespace keelson::api

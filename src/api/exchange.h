@@ -19,12 +19,16 @@ struct Exchange {
   security::Caller caller;
   bool forwarded = false;
   Callback<Result<Outcome>> done;
+  // Coding it could keep the loop from votes and fetches for too long, so that happens elsewhere.
+  bool bulky = false;
 
   template <class Response>
-  void respond(const Response& response, bool misdirected = false) {
-    done(
-        Outcome{encode_response(response, header.api_version, header.correlation_id), misdirected});
+  void respond(Response response, bool misdirected = false) {
+    respond_with([response = std::move(response), version = header.api_version,
+                  id = header.correlation_id] { return encode_response(response, version, id); },
+                 misdirected);
   }
+  void respond_with(Function<Bytes()> encode, bool misdirected);
 };
 
 }  // namespace keelson::api

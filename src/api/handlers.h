@@ -34,20 +34,24 @@ void ask_quorum(Exchange exchange, Request request) {
   auto respond = [exchange = std::move(exchange)](const raft::Reply& reply) mutable {
     typename Request::Response response;
     raft::render(reply, exchange.origin.listener, response);
-    exchange.respond(response, reply.error == ErrorCode::not_leader_or_follower);
+    exchange.respond(std::move(response), reply.error == ErrorCode::not_leader_or_follower);
   };
   raft::Parsed parsed = raft::parse(request, node.cluster_id());
   parsed ? node.ask(*std::move(parsed), std::move(respond)) : respond({.error = parsed.error()});
+}
+
+inline node::Operation::Terms terms_of(const Exchange& exchange) {
+  return {.arrived = exchange.node.clock().now(),
+          .api_version = exchange.header.api_version,
+          .forwarded = exchange.forwarded,
+          .caller = exchange.caller};
 }
 
 // `amend(response)` has the last word, whether the request was decided or refused.
 template <class Request, class Amend>
 void submit_and(Exchange exchange, Request request, Amend amend) {
   node::Node& node = exchange.node;
-  node::Operation::Terms terms{.arrived = node.clock().now(),
-                               .api_version = exchange.header.api_version,
-                               .forwarded = exchange.forwarded,
-                               .caller = exchange.caller};
+  node::Operation::Terms terms = terms_of(exchange);
   if constexpr (requires { request.timeout_ms; }) {
     if (request.timeout_ms > 0) terms.deadline = terms.arrived + Milliseconds(request.timeout_ms);
   }
@@ -60,7 +64,7 @@ void submit_and(Exchange exchange, Request request, Amend amend) {
         const bool misdirected = !outcome && outcome.error().code == ErrorCode::not_controller;
         if (!outcome) outcome = controller::refuse(*shared, outcome.error());
         amend(*outcome);
-        exchange.respond(*outcome, misdirected);
+        exchange.respond(*std::move(outcome), misdirected);
       }));
 }
 
@@ -86,8 +90,9 @@ inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest requ
 template <class Look>
 void answer_from_image(Exchange exchange, Look look) {
   node::Node& node = exchange.node;
-  node.read(std::move(look), [exchange = std::move(exchange)](const auto& response) mutable {
-    exchange.respond(response);
+  node.read(std::move(look), [exchange = std::move(exchange)](auto response) mutable {
+    exchange.bulky = true;  // A small request can ask for a lot.
+    exchange.respond(std::move(response));
   });
 }
 
