@@ -220,6 +220,7 @@ TEST(TopicKeys, ChecksValues) {
       {"leader.replication.throttled.replicas", "*,", "*,"},
       {"min.cleanable.dirty.ratio", "+.5d", "0.5"},
       {"min.cleanable.dirty.ratio", "1", "1.0"},
+      {"cleanup.policy", "delete,delete", "delete"},
   };
   for (const auto& [name, text, expected] : cases) {
     EXPECT_EQ(topic_keys().at(name).parse(text).value_or("invalid"), expected) << name << text;

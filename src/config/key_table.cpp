@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "base/invariant.h"
 #include "base/text.h"
@@ -42,7 +43,12 @@ Result<std::string> parse_choice(const Key& key, std::string_view text) {
 }
 
 Result<std::string> parse_list(const Key& key, std::string_view text) {
-  const auto items = split_list(text);
+  std::vector<std::string_view> items = split_list(text);
+  // Kafka drops repeats, except from a list that has a rule of its own.
+  if (key.extra_check == nullptr) {
+    std::set<std::string_view> seen;
+    std::erase_if(items, [&](std::string_view item) { return !seen.insert(item).second; });
+  }
   for (const std::string_view item : items) TRY(parse_choice(key, item));
   return fmt::to_string(fmt::join(items, ","));
 }

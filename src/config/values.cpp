@@ -22,14 +22,20 @@ std::string_view without_comment(std::string_view text) {
 std::string to_upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
 std::string to_lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 
-std::vector<std::string_view> split_list(std::string_view text) {
+std::vector<std::string_view> split_at_commas(std::string_view text) {
   std::vector<std::string_view> items;
-  if (trim(text).empty()) return items;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
-    items.push_back(trim(text.substr(start, end - start)));
+    items.push_back(text.substr(start, end - start));
     start = end + 1;
   }
+  return items;
+}
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  if (trim(text).empty()) return {};
+  std::vector<std::string_view> items = split_at_commas(text);
+  std::ranges::transform(items, items.begin(), trim);
   return items;
 }
 

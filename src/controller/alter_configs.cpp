@@ -1,5 +1,6 @@
 #include "controller/alter_configs.h"
 
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -20,19 +21,22 @@ using metadata::ConfigValues;
 using Edit = IncrementalAlterConfigsRequest::Config;
 using Value = std::optional<std::string>;
 
+// Kafka edits a list as text, so items keep their spaces and are told apart by them.
 std::string edit_list(std::string_view list, ConfigOperation operation, std::string_view operand) {
-  std::vector<std::string_view> items = config::split_list(list);
-  const std::vector<std::string_view> operands = config::split_list(operand);
+  std::vector<std::string_view> items = config::split_at_commas(list);
+  std::erase(items, "");
+  std::vector<std::string_view> operands = config::split_at_commas(operand);
+  while (!operand.empty() && !operands.empty() && operands.back().empty()) operands.pop_back();
   if (operation == ConfigOperation::append) {
     std::set<std::string_view> present(items.begin(), items.end());
     for (const std::string_view item : operands) {
       if (present.insert(item).second) items.push_back(item);
     }
   } else {
-    const std::set<std::string_view> unwanted(operands.begin(), operands.end());
-    std::erase_if(items, [&](std::string_view item) { return unwanted.contains(item); });
+    std::map<std::string_view, int> removals;
+    for (const std::string_view item : operands) ++removals[item];
+    std::erase_if(items, [&](std::string_view item) { return removals[item]-- > 0; });
   }
-  std::erase(items, "");
   return fmt::to_string(fmt::join(items, ","));
 }
 
@@ -91,8 +95,8 @@ class Alteration {
   template <class Wanted>
   ApiResult<> alter(const Wanted& wanted, bool is_repeated) {
     TRY(may_alter_configs(context_.access, wanted.resource_type, wanted.resource_name));
-    const ConfigResource resource =
-        TRY(read_config_resource(wanted.resource_type, wanted.resource_name));
+    const ConfigResource resource{TRY(read_resource_type(wanted.resource_type)),
+                                  wanted.resource_name};
     TRY(check_not_repeated(is_repeated));
     const ConfigValues& current = configs_of(context_.image, resource.type, resource.name);
     ConfigChanges changes = TRY(read_changes(wanted.configs, resource.type, current));

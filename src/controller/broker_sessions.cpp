@@ -16,6 +16,11 @@ BrokerSessions::Session& BrokerSessions::touch(const metadata::Broker& broker, I
   return session;
 }
 
+void BrokerSessions::forget_offset(NodeId broker) {
+  const auto found = sessions_.find(broker);
+  if (found != sessions_.end()) found->second.reported_offset.reset();
+}
+
 const BrokerSessions::Session* BrokerSessions::find(const metadata::Broker& broker) const {
   const auto found = sessions_.find(broker.broker_id);
   if (found == sessions_.end() || found->second.epoch != broker.broker_epoch) return nullptr;

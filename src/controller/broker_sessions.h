@@ -25,6 +25,9 @@ class BrokerSessions {
   // Starts or extends the session of the broker's current epoch.
   Session& touch(const metadata::Broker& broker, Instant now);
 
+  // Others wait to shut down until the broker has reported an offset again.
+  void forget_offset(NodeId broker);
+
   // Null unless the broker has a session under its current epoch.
   [[nodiscard]] const Session* find(const metadata::Broker& broker) const;
   [[nodiscard]] bool is_live(const metadata::Broker& broker, Instant now, Duration timeout) const;

@@ -116,11 +116,8 @@ ApiResult<> check_cordons(const Context& context, const ConfigValues& current,
   return {};
 }
 
-ApiResult<> check_broker_changes(const Context& context, std::string_view name,
-                                 const ConfigValues& current, const ConfigChanges& changes) {
+ApiResult<> check_node_exists(const Context& context, std::string_view name) {
   const std::optional<NodeId> id = node_named(name);
-  TRY(check_min_isr(context, !id, changes));
-  TRY(check_cordons(context, current, changes));
   if (id && !context.image.brokers.contains(*id) && !context.image.controllers.contains(*id) &&
       !context.config.quorum.voters.contains(*id)) {
     return fail(ErrorCode::broker_id_not_registered, "No node with the id {} is registered.", *id);
@@ -130,25 +127,26 @@ ApiResult<> check_broker_changes(const Context& context, std::string_view name,
 
 }  // namespace
 
-ApiResult<ConfigResource> read_config_resource(std::int8_t type, const std::string& name) {
-  const ConfigResource resource{ConfigResourceType{type}, name};
-  switch (resource.type) {
-    case ConfigResourceType::broker:
-      if (name.empty() || node_named(name)) return resource;
-      return fail(ErrorCode::invalid_request,
-                  "{} is not a node id; give one, or nothing for the cluster's default.",
-                  quote(name));
-    case ConfigResourceType::topic:
-    case ConfigResourceType::broker_logger:
-    case ConfigResourceType::client_metrics:
-    case ConfigResourceType::group:
-      if (name.empty()) {
-        return fail(ErrorCode::invalid_request, "Only brokers have a default; give a name.");
-      }
-      if (resource.type == ConfigResourceType::topic) TRY(check_topic_name(name));
-      return resource;
+ApiResult<ConfigResourceType> read_resource_type(std::int8_t code) {
+  using enum ConfigResourceType;
+  for (const ConfigResourceType type : {topic, broker, broker_logger, client_metrics, group}) {
+    if (type == ConfigResourceType{code}) return type;
   }
-  return fail(ErrorCode::unsupported_version, "{} is not a type of resource with configs.", type);
+  return fail(ErrorCode::unsupported_version, "{} is not a type of resource with configs.", code);
+}
+
+ApiResult<> check_resource_name(const ConfigResource& resource) {
+  if (resource.type == ConfigResourceType::broker) {
+    if (resource.name.empty() || node_named(resource.name)) return {};
+    return fail(ErrorCode::invalid_request,
+                "{} is not a node id; give one, or nothing for the cluster's default.",
+                quote(resource.name));
+  }
+  if (resource.name.empty()) {
+    return fail(ErrorCode::invalid_request, "Only brokers have a default; give a name.");
+  }
+  if (resource.type == ConfigResourceType::topic) TRY(check_topic_name(resource.name));
+  return {};
 }
 
 ApiResult<> check_names_this_node(NodeId self, std::string_view name) {
@@ -166,11 +164,16 @@ const config::Key* find_list_key(ConfigResourceType type, std::string_view name)
 
 ApiResult<> check_config_changes(const Context& context, const ConfigResource& resource,
                                  const ConfigValues& current, const ConfigChanges& changes) {
+  if (resource.type == ConfigResourceType::broker) {
+    TRY(check_min_isr(context, resource.name.empty(), changes));
+    TRY(check_cordons(context, current, changes));
+  }
+  TRY(check_resource_name(resource));
   switch (resource.type) {
     case ConfigResourceType::topic:
       return check_topic_changes(context, resource.name, current, changes);
     case ConfigResourceType::broker:
-      return check_broker_changes(context, resource.name, current, changes);
+      return check_node_exists(context, resource.name);
     case ConfigResourceType::client_metrics:
       return check_client_metrics_changes(changes);
     case ConfigResourceType::group:

@@ -21,8 +21,9 @@ enum class ConfigOperation : std::int8_t { set = 0, remove = 1, append = 2, subt
 // New values by key. Nothing deletes a key.
 using ConfigChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// Fails for an unknown type, or a name that no resource of the type could have.
-ApiResult<metadata::ConfigResource> read_config_resource(std::int8_t type, const std::string& name);
+ApiResult<metadata::ConfigResourceType> read_resource_type(std::int8_t code);
+// Fails for a name that no resource of the type could have.
+ApiResult<> check_resource_name(const metadata::ConfigResource& resource);
 
 // A node's own settings and loggers are known to that node alone.
 ApiResult<> check_names_this_node(NodeId self, std::string_view name);

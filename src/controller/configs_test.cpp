@@ -120,6 +120,7 @@ TEST_F(ConfigsTest, AResourceFailsAsAWhole) {
       {{"retention", set_to, "1"}, invalid_config},
       {{"retention.ms", set_to, "soon"}, invalid_config},
       {{"retention.ms", add_items, "1"}, invalid_config},
+      {{"cleanup.policy", add_items, ""}, invalid_config},
       {{"retention.ms", 9, "1"}, invalid_request},
       {{"cleanup.policy", add_items, std::nullopt}, invalid_request},
       {{"max.compaction.lag.ms", set_to, "4"}, invalid_config},

@@ -55,22 +55,28 @@ ApiResult<> check_request(const DescribeConfigsRequest& request) {
               groups_and_subscriptions_max);
 }
 
-Entry describe_key(const EffectiveConfig& configs, const config::Key& key) {
-  const auto [value, source] = configs.get(key);
+// Kafka takes the value from any synonym, such as log.retention.hours, but admits only to the
+// first.
+Entry describe_key(const EffectiveConfig& configs, const config::Key& key,
+                   ConfigSource own_source) {
   Entry entry{.name = std::string(key.name),
-              .value = value,
-              .config_source = static_cast<std::int8_t>(source),
+              .value = configs.get(key).value,
+              .config_source = static_cast<std::int8_t>(ConfigSource::built_in),
               .config_type = static_cast<std::int8_t>(key.type),
               .documentation = std::nullopt};
-  for (const ConfigSetting& setting : configs.settings(key)) {
-    entry.synonyms.push_back({std::string(setting.key.name), std::string(setting.value),
-                              static_cast<std::int8_t>(setting.source)});
+  const std::string synonym(key.synonyms.empty() ? key.name : key.synonyms.front().name);
+  for (const auto& [set_as, value, source] : configs.settings(key)) {
+    if (source == own_source) {
+      entry.synonyms.push_back({entry.name, entry.value, static_cast<std::int8_t>(source)});
+    } else if (set_as.name == synonym) {
+      entry.synonyms.push_back({synonym, std::string(value), static_cast<std::int8_t>(source)});
+    }
   }
-  if (key.synonyms.size() == 1) {
-    entry.synonyms.push_back({std::string(key.synonyms.front().name),
-                              std::optional<std::string>(key.default_value),
-                              static_cast<std::int8_t>(ConfigSource::built_in)});
+  if (key.synonyms.size() == 1 || own_source == ConfigSource::group) {
+    entry.synonyms.push_back(
+        {synonym, std::optional<std::string>(key.default_value), entry.config_source});
   }
+  if (!entry.synonyms.empty()) entry.config_source = entry.synonyms.front().source;
   return entry;
 }
 
@@ -82,7 +88,7 @@ Entries describe_keys(const metadata::Image& image, const config::NodeConfig& co
   Entries entries;
   for (const config::Key& key : table.keys()) {
     if (!key.internal || !configs.settings(key).empty()) {
-      entries.push_back(describe_key(configs, key));
+      entries.push_back(describe_key(configs, key, own_source));
     }
   }
   return entries;
@@ -174,7 +180,8 @@ ApiResult<Entries> describe_all_keys(const metadata::Image& image, const config:
 ApiResult<Entries> describe_resource(const metadata::Image& image, const config::NodeConfig& config,
                                      const Wanted& wanted) {
   if (type_of(wanted) == ConfigResourceType::topic) TRY(check_topic_name(wanted.resource_name));
-  const auto resource = TRY(read_config_resource(wanted.resource_type, wanted.resource_name));
+  const ConfigResource resource{type_of(wanted), wanted.resource_name};
+  TRY(check_resource_name(resource));
   Entries entries = TRY(describe_all_keys(image, config, resource));
   if (const auto& keys = wanted.configuration_keys; keys && !keys->empty()) {
     const std::set<std::string_view> asked(keys->begin(), keys->end());

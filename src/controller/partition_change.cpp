@@ -36,15 +36,6 @@ void complete_reassignment_if_ready(Partition& partition) {
   partition.removing_replicas.clear();
 }
 
-// The last known ELR holds nothing but the last leader of a partition that now has none.
-void remember_last_leader(const Partition& current, Partition& target) {
-  if (target.leader) {
-    target.last_known_elr.clear();
-  } else if (current.leader && target.last_known_elr.empty()) {
-    target.last_known_elr = {*current.leader};
-  }
-}
-
 // Brokers stop a removed replica only under a new leader epoch, and old ones need the same for a
 // replica that leaves the ISR.
 bool needs_new_leader_epoch(const metadata::Image& image, const Partition& current,
@@ -54,6 +45,16 @@ bool needs_new_leader_epoch(const metadata::Image& image, const Partition& curre
   }
   return !image.supports(MetadataVersion::quiet_isr_shrink) &&
          !contains_all(target.isr, current.isr);
+}
+
+// The last known ELR holds nothing but the last leader of a partition that now has none.
+void remember_last_leader(const metadata::Image& image, const Partition& current,
+                          Partition& target) {
+  if (target.leader) {
+    target.last_known_elr.clear();
+  } else if (target.last_known_elr.empty() && needs_new_leader_epoch(image, current, target)) {
+    target.last_known_elr = {or_minus_one(current.leader)};
+  }
 }
 
 PartitionChangeRecord difference(const metadata::Image& image, const Partition& current,
@@ -106,7 +107,7 @@ std::optional<PartitionChangeRecord> PartitionChanger::change(std::int32_t index
   }
 
   if (rules.elr_enabled) {
-    remember_last_leader(current, target);
+    remember_last_leader(context_.image, current, target);
   } else {
     // Without an ELR, only the ISR's last member can say who has all the committed records.
     if (target.isr.empty()) target.isr = current.isr;
