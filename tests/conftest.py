@@ -3,6 +3,11 @@ import pytest
 from tests.cluster.harness.node import Kind
 
 
+def seed_range(text):
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--controllers",
@@ -11,6 +16,17 @@ def pytest_addoption(parser):
         default=Kind.KEELSON,
         help="kafka puts Kafka's controllers in Keelson's place, to test the tests",
     )
+    parser.addoption(
+        "--seeds",
+        type=seed_range,
+        default="1",
+        help="the seed of the differential test, or a range such as 1-50",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", metafunc.config.getoption("seeds"))
 
 
 @pytest.hookimpl(tryfirst=True)

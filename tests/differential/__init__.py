@@ -1,0 +1,1 @@
+"""The same random requests go to Kafka's controller and to ours, which must agree."""

@@ -1,0 +1,105 @@
+"""Requests that are not sent, because Kafka is known to mishandle them.
+
+docs/compatibility.md lists each case.
+"""
+
+from tests.cluster.harness.wire import Message
+from tests.differential.comparing import PLACED
+from tests.differential.side import Call
+from tests.differential.state import BROKER, ELR_LISTS, TOPIC, State
+
+ELR_FEATURE = "eligible.leader.replicas.version"
+
+
+def trips_kafka(state: State, call: Call) -> bool:
+    request = call.request
+    match call.api:
+        case "AlterConfigs" | "IncrementalAlterConfigs":
+            return any(
+                may_clear_an_elr(state, call.api, each) or is_ignored(each)
+                for each in request["resources"]
+            )
+        case "CreatePartitions":
+            return any(has_uneven_partitions(state, topic["name"]) for topic in request["topics"])
+        case "UpdateFeatures":
+            return any(strands_an_elr(state, each) for each in request["feature_updates"])
+        case "AlterPartitionReassignments":
+            return any(confuses_a_reassignment(state, topic) for topic in request["topics"])
+        case "BrokerHeartbeat":
+            return changes_state_and_directories(state, request)
+        case "AlterClientQuotas":
+            return repeats_an_entity(request["entries"])
+        case "CreateTopics":
+            return [topic["name"] for topic in request["topics"]] == [PLACED] and any(
+                broker["in_controlled_shutdown"] and not broker["fenced"]
+                for broker in state.all("broker")
+            )
+    return False
+
+
+def may_clear_an_elr(state: State, api: str, resource: Message) -> bool:
+    """Kafka's index of ELRs keeps the members, and faults once their topic has been deleted."""
+    keys = [config["name"] for config in resource["configs"]]
+    if api != "AlterConfigs" and "min.insync.replicas" not in keys:
+        return False
+    target = resource["resource_type"], resource["resource_name"]
+    return any(
+        target in ((BROKER, ""), (TOPIC, state["topic", partition["topic_id"]]["name"]))
+        for partition in state.all("partition")
+        if partition["eligible_leader_replicas"]
+    )
+
+
+def is_ignored(resource: Message) -> bool:
+    """A broker would refuse these. Kafka's controller stores them, and then does not show them."""
+    applies_here = resource["resource_type"] == BROKER and resource["resource_name"] in ("", "1")
+    per_broker = ("ssl.key.password", "cordoned.log.dirs")
+    return applies_here and any(config["name"] in per_broker for config in resource["configs"])
+
+
+def has_uneven_partitions(state: State, name: str) -> bool:
+    """Kafka takes the replication factor from whichever partition its hash table has first."""
+    return len({len(partition["replicas"]) for partition in state.partitions_of(name)}) > 1
+
+
+def strands_an_elr(state: State, update: Message) -> bool:
+    """With the feature off, Kafka's snapshots lose the lists that its log still has."""
+    turns_off = (update["feature"], update["max_version_level"]) == (ELR_FEATURE, 0)
+    return turns_off and any(each[name] for each in state.all("partition") for name in ELR_LISTS)
+
+
+def confuses_a_reassignment(state: State, topic: Message) -> bool:
+    [wanted] = topic["partitions"]
+    return wanted["replicas"] is not None and any(
+        goes_astray(partition, set(wanted["replicas"]))
+        for partition in state.partitions_of(topic["name"])
+        if partition["partition_id"] == wanted["partition_index"]
+    )
+
+
+def goes_astray(partition: Message, target: set[int]) -> bool:
+    adding, removing = target - set(partition["replicas"]), set(partition["replicas"]) - target
+    return bool(
+        # It would be taken to have every record, though it starts out empty.
+        adding.intersection(partition["eligible_leader_replicas"])
+        # Where the new list is empty, Kafka keeps that of the earlier move.
+        or (not removing and partition["removing_replicas"])
+        or (not adding and removing.intersection(partition["adding_replicas"]))
+    )
+
+
+def changes_state_and_directories(state: State, heartbeat: Message) -> bool:
+    """Kafka decides each of the two without regard to the other."""
+    broker = state.get(("broker", heartbeat["broker_id"]))
+    if broker is None or not heartbeat.get("offline_log_dirs"):
+        return False
+    return bool(broker["fenced"] != heartbeat["want_fence"] or broker["in_controlled_shutdown"])
+
+
+def repeats_an_entity(entries: list[Message]) -> bool:
+    """Kafka applies the first entry, yet reports that it failed."""
+    entities = {
+        frozenset({part["entity_type"]: part["entity_name"] for part in entry["entity"]}.items())
+        for entry in entries
+    }
+    return len(entities) < len(entries)

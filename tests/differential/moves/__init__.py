@@ -1,0 +1,1 @@
+"""Random requests, most of them valid in the state that the controllers are in."""
