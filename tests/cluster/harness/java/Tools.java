@@ -12,45 +12,43 @@ class Tools {
   private static final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
   private static final Map<String, ClassLoader> olderReleases = new HashMap<>();
 
-  private static class Exited extends Error {
-    final int status;
+  private static Output exited;
 
-    Exited(int status, String message) {
-      super(message);
-      this.status = status;
+  record Output(int status, String stdout, String stderr) {
+    Output(int status) {
+      this(status, Tools.stdout.toString(), Tools.stderr.toString());
     }
+  }
+
+  /** The first exit counts: some tools catch what is thrown here, and exit again. */
+  private static void exit(int status, String message) {
+    if (exited == null) exited = new Output(status);
+    throw new Error(message);
   }
 
   /** Once and for good, because Scala keeps the first System.out that it sees. */
   static void captureOutput() {
     System.setOut(new PrintStream(stdout, true));
     System.setErr(new PrintStream(stderr, true));
-    Exit.setExitProcedure(
-        (status, message) -> {
-          throw new Exited(status, message);
-        });
+    Exit.setExitProcedure(Tools::exit);
   }
 
   /** The tool comes from the folder of jars, or from our own class path if that is null. */
-  static Map<String, Object> run(String jars, String main, String[] arguments) throws Exception {
+  static Output run(String jars, String main, String[] arguments) throws Exception {
     ClassLoader loader = jars == null ? Tools.class.getClassLoader() : olderRelease(jars);
     Thread.currentThread().setContextClassLoader(loader);
     stdout.reset();
     stderr.reset();
-    int status = 0;
+    exited = null;
     try {
       loader.loadClass(main).getMethod("main", String[].class).invoke(null, (Object) arguments);
     } catch (InvocationTargetException thrown) {
-      if (thrown.getCause() instanceof Exited exited) {
-        status = exited.status;
-      } else {
-        thrown.getCause().printStackTrace();
-        status = 1;
-      }
+      thrown.getCause().printStackTrace();
+      if (exited == null) exited = new Output(1);
     } finally {
       Thread.currentThread().setContextClassLoader(Tools.class.getClassLoader());
     }
-    return Map.of("status", status, "stdout", stdout.toString(), "stderr", stderr.toString());
+    return exited == null ? new Output(0) : exited;
   }
 
   private static ClassLoader olderRelease(String jars) throws Exception {
@@ -60,11 +58,12 @@ class Tools {
     var loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
 
     Class<?> procedure = loader.loadClass("org.apache.kafka.common.utils.Exit$Procedure");
-    InvocationHandler exit =
+    InvocationHandler handler =
         (proxy, method, arguments) -> {
-          throw new Exited((int) arguments[0], (String) arguments[1]);
+          exit((int) arguments[0], (String) arguments[1]);
+          return null;
         };
-    Object proxy = java.lang.reflect.Proxy.newProxyInstance(loader, new Class<?>[] {procedure}, exit);
+    Object proxy = java.lang.reflect.Proxy.newProxyInstance(loader, new Class<?>[] {procedure}, handler);
     procedure.getEnclosingClass().getMethod("setExitProcedure", procedure).invoke(null, proxy);
     olderReleases.put(jars, loader);
     return loader;

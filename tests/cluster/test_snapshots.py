@@ -1,0 +1,106 @@
+"""Snapshots bound the disk, and bring new and far-behind nodes of either kind up to date."""
+
+import pytest
+
+from tests.cluster.harness.cluster import SMALL_BROKER, Voters
+from tests.cluster.harness.node import Kind
+from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, offset_of, states
+from tests.cluster.harness.waiting import wait_for
+
+pytestmark = pytest.mark.keelson_only
+
+PIECE = 1000
+RETENTION = 100_000
+IN_PIECES = FREQUENT_SNAPSHOTS | {"controller.quorum.fetch.snapshot.max.bytes": PIECE}
+SMALL_LOG = {
+    "internal.metadata.log.segment.bytes": 10_000,
+    "metadata.log.max.record.bytes.between.snapshots": 20_000,
+    "metadata.max.retention.bytes": RETENTION,
+}
+# Long names, so that few writes make a long log, and a snapshot has some twenty pieces.
+CLIENTS = {f"{number}-{'x' * 1000}" for number in range(20)}
+
+
+def write_log(cluster, size):
+    """Appends about that many bytes, which leave the state no larger."""
+    for _ in range(size // sum(map(len, CLIENTS)) + 1):
+        for client in CLIENTS:
+            cluster.write(client)
+
+
+def log_start(node):
+    return min(map(offset_of, node.segments()), default=0)
+
+
+def disk_use(node):
+    try:
+        return sum(file.stat().st_size for file in (node.data / "__cluster_metadata-0").iterdir())
+    except FileNotFoundError:
+        return disk_use(node)  # A file was deleted under us.
+
+
+def assert_same_state(cluster, nodes):
+    expected, *others = states(cluster, [cluster.leader(), *nodes])
+    assert expected.clients_with_quotas() >= CLIENTS
+    for state in others:
+        assert state.records("CLIENT_QUOTA_RECORD") == expected.records("CLIENT_QUOTA_RECORD")
+
+
+def test_disk_stays_bounded_and_a_restart_comes_back_whole(make_quorum):
+    cluster = make_quorum(3, settings=SMALL_LOG | {"metadata.log.max.snapshot.interval.ms": 0})
+    cluster.start()
+    cluster.write("written-once")
+    for _ in range(3):
+        write_log(cluster, 3 * RETENTION)
+        wait_for("retention", lambda: max(map(disk_use, cluster.controllers)) < 1.5 * RETENTION)
+
+    for node in cluster.controllers:
+        node.kill()
+    for node in cluster.controllers:
+        assert "written-once" not in cluster.agent.dump(node.segments())
+        node.configure(FREQUENT_SNAPSHOTS)
+    cluster.start()
+    for state in states(cluster, cluster.controllers):
+        assert state.clients_with_quotas() == CLIENTS | {"written-once"}
+
+
+@pytest.mark.parametrize("voters", [Voters.STATIC, Voters.INITIAL_CONTROLLERS])
+def test_nodes_of_each_kind_catch_up_from_our_snapshot(make_cluster, voters):
+    cluster = make_cluster([Kind.KEELSON] * 4 + [Kind.KAFKA], voters=voters, settings=IN_PIECES)
+    majority = cluster.controllers[:3]
+    for node in cluster.controllers[:4]:
+        node.configure(SMALL_LOG)
+    cluster.add_broker(SMALL_BROKER | IN_PIECES)
+    latecomers = [node for node in cluster.nodes if node not in majority]
+    cluster.start(majority)
+
+    # The latecomers are new in the first round, and far behind in the second.
+    for _ in range(2):
+        missed = cluster.quorum()["high_watermark"] + len(CLIENTS)
+        write_log(cluster, 2 * RETENTION)
+        wait_for("the log to move on", lambda at=missed: min(map(log_start, majority)) > at)
+        cluster.start()
+        assert all(log_start(node) > missed for node in latecomers)
+        assert_same_state(cluster, latecomers)
+        for node in latecomers:
+            node.kill()
+        cluster.write("alone")
+
+
+def test_we_catch_up_from_kafkas_snapshot(make_cluster):
+    kinds = [Kind.KAFKA, Kind.KEELSON]
+    cluster = make_cluster(kinds, voters=Voters.STANDALONE, settings=IN_PIECES)
+    java, ours = cluster.controllers
+    cluster.start([java])
+    write_log(cluster, 1)
+    written = cluster.quorum()["high_watermark"]
+    wait_for("Kafka's snapshot", lambda: offset_of(java.snapshots()[-1]) >= written)
+    assert java.snapshots()[-1].stat().st_size > 10 * PIECE
+
+    cluster.start()
+    assert log_start(ours) >= written
+    assert_same_state(cluster, [ours])
+    ours.kill()
+    cluster.write("meanwhile")
+    cluster.start()
+    assert_same_state(cluster, [ours])
