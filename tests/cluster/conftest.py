@@ -2,8 +2,10 @@ import contextlib
 
 import pytest
 
+from tests.cluster.harness import class_archive
 from tests.cluster.harness.agent import Agent
 from tests.cluster.harness.cluster import SMALL_BROKER, Cluster
+from tests.cluster.harness.programs import KAFKA_VERSION
 
 # The clusters whose logs explain a test's failure.
 CLUSTERS = pytest.StashKey[list]()
@@ -21,6 +23,7 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session")
 def agent(tmp_path_factory):
     with Agent(tmp_path_factory.mktemp("agent")) as agent:
+        class_archive.prepare(agent, KAFKA_VERSION)
         yield agent
 
 
@@ -36,6 +39,7 @@ def make_cluster(request, tmp_path, agent):
     with contextlib.ExitStack() as stack:
 
         def make(kinds, **options):
+            class_archive.prepare(agent, options.get("release", KAFKA_VERSION))
             folder = tmp_path / f"cluster-{len(clusters)}"
             clusters.append(stack.enter_context(Cluster(folder, agent, kinds, **options)))
             return clusters[-1]

@@ -5,6 +5,7 @@ import pytest
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, offset_of, states
+from tests.cluster.harness.voters import add, remove
 from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
@@ -30,6 +31,14 @@ def write_log(cluster, size):
 
 def log_start(node):
     return min(map(offset_of, node.segments()), default=0)
+
+
+def move_log_on(cluster, nodes):
+    """Returns an offset that no stopped node has reached, and that these no longer have."""
+    missed = cluster.quorum()["high_watermark"] + len(CLIENTS)
+    write_log(cluster, 2 * RETENTION)
+    wait_for("the log to move on", lambda: min(map(log_start, nodes)) > missed)
+    return missed
 
 
 def disk_use(node):
@@ -76,9 +85,7 @@ def test_nodes_of_each_kind_catch_up_from_our_snapshot(make_cluster, voters):
 
     # The latecomers are new in the first round, and far behind in the second.
     for _ in range(2):
-        missed = cluster.quorum()["high_watermark"] + len(CLIENTS)
-        write_log(cluster, 2 * RETENTION)
-        wait_for("the log to move on", lambda at=missed: min(map(log_start, majority)) > at)
+        missed = move_log_on(cluster, majority)
         cluster.start()
         assert all(log_start(node) > missed for node in latecomers)
         assert_same_state(cluster, latecomers)
@@ -88,19 +95,28 @@ def test_nodes_of_each_kind_catch_up_from_our_snapshot(make_cluster, voters):
 
 
 def test_we_catch_up_from_kafkas_snapshot(make_cluster):
-    kinds = [Kind.KAFKA, Kind.KEELSON]
+    """Kafka trims its log only once a minute, so it is given a late start by a snapshot of ours."""
+    kinds = [Kind.KEELSON, Kind.KAFKA, Kind.KEELSON]
     cluster = make_cluster(kinds, voters=Voters.STANDALONE, settings=IN_PIECES)
-    java, ours = cluster.controllers
+    founder, java, latecomer = cluster.controllers
+    founder.configure(SMALL_LOG)
+    cluster.start([founder, latecomer])
+    latecomer.kill()
+    missed = move_log_on(cluster, [founder])
     cluster.start([java])
-    write_log(cluster, 1)
+    assert log_start(java) > missed
+    add(cluster, java).checked()
+    remove(cluster, founder.id, founder.directory_id()).checked()
+    founder.stop()
+
+    assert cluster.write("by-kafka") is java
     written = cluster.quorum()["high_watermark"]
     wait_for("Kafka's snapshot", lambda: offset_of(java.snapshots()[-1]) >= written)
     assert java.snapshots()[-1].stat().st_size > 10 * PIECE
 
-    cluster.start()
-    assert log_start(ours) >= written
-    assert_same_state(cluster, [ours])
-    ours.kill()
-    cluster.write("meanwhile")
-    cluster.start()
-    assert_same_state(cluster, [ours])
+    # The latecomer is far behind in the first round, and new in the second.
+    for _ in range(2):
+        cluster.start([latecomer])
+        assert log_start(latecomer) >= written
+        assert_same_state(cluster, [latecomer])
+        cluster.replace_disk(latecomer)

@@ -5,6 +5,7 @@ import pytest
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS
+from tests.cluster.harness.voters import add, remove
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.writes import Writes
 
@@ -22,14 +23,6 @@ def make_mix(make_cluster, kind):
 
 def keys(nodes):
     return {node.id: node.directory_id() for node in nodes}
-
-
-def add(cluster, node):
-    return cluster.tool("metadata-quorum", "--command-config", node.config, "add-controller")
-
-
-def remove(cluster, node_id, directory_id):
-    return cluster.tool("metadata-quorum", "remove-controller", "-i", node_id, "-d", directory_id)
 
 
 @pytest.mark.parametrize("pattern", ["KKKKK", "KJKKK", "JKKKK"])

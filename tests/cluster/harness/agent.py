@@ -1,6 +1,7 @@
 """Kafka's own clients and tools, in one JVM that many tests share."""
 
 import json
+import re
 import select
 import subprocess
 from collections.abc import Iterable
@@ -31,6 +32,8 @@ TOOLS = {
     "storage": "kafka.tools.StorageTool",
     "topics": "org.apache.kafka.tools.TopicCommand",
 }
+# Kafka 4.4's tool expects every segment to start at offset 0, whatever its name says.
+FALSE_GAP = re.compile(r"Non-consecutive offsets in .*/0*(\d+)\.log\n  -1 is followed by \1\n")
 
 
 class KafkaError(Exception):
@@ -80,6 +83,8 @@ class Agent:
         names = ",".join(map(str, files))
         output = self.tool("dump-log", "--cluster-metadata-decoder", "--files", names)
         complaints = ("Error at", "isvalid: false", "invalid bytes", "Non-consecutive")
-        if output.stderr or any(complaint in output.stdout for complaint in complaints):
+        if FALSE_GAP.sub("", output.stderr) or any(
+            complaint in output.stdout for complaint in complaints
+        ):
             raise RuntimeError(f"Kafka cannot read {names}:\n{output.stderr}{output.stdout}")
         return output.checked()

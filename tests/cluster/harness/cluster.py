@@ -10,7 +10,7 @@ from typing import Any, Self
 from tests.cluster.harness.agent import Agent
 from tests.cluster.harness.endpoint import BROKERS
 from tests.cluster.harness.node import Kind, Node, Settings, random_uuid, uuid_text
-from tests.cluster.harness.programs import KAFKA_VERSION, QUICK_JVM, Output, java_command, keelson
+from tests.cluster.harness.programs import KAFKA_VERSION, Output, java_command, keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 
@@ -49,7 +49,7 @@ class Cluster:
         kinds: Sequence[Kind],
         voters: Voters = Voters.STATIC,
         settings: Settings | None = None,
-        jvm: tuple[str, ...] = QUICK_JVM,
+        jvm: tuple[str, ...] | None = None,
         release: str = KAFKA_VERSION,
         format_flags: Sequence[str] = (),
     ) -> None:

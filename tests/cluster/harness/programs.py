@@ -20,6 +20,14 @@ QUICK_JVM = (
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     "-XX:-PrintWarnings",
+    "-Xlog:disable",
+)
+# These print every setting, or lines for each write, and so bury what explains a failure.
+CHATTY_LOGGERS = (
+    "kafka.server.ClientQuotaManager",
+    "org.apache.kafka.common.config",
+    "org.apache.kafka.controller.ClientQuotaControlManager",
+    "org.apache.kafka.server.quota",
 )
 # What Kafka's own start script chooses.
 STOCK_JVM = (
@@ -55,16 +63,28 @@ def kafka_jars(release: str) -> Path:
     return jars
 
 
+def class_archive(release: str) -> Path:
+    return ROOT / "build" / "cache" / "java" / f"{release}.jsa"
+
+
+def quick_jvm(release: str) -> tuple[str, ...]:
+    """A JVM that cannot use the archive, as after an update, silently goes without."""
+    archive = class_archive(release)
+    shared = [f"-XX:SharedArchiveFile={archive}"] if archive.exists() else []
+    return (*QUICK_JVM, *shared)
+
+
 def java_command(
     main: str,
-    flags: tuple[str, ...] = QUICK_JVM,
+    flags: tuple[str, ...] | None = None,
     classes: Path | None = None,
     release: str = KAFKA_VERSION,
 ) -> list[str]:
     class_path = f"{kafka_jars(release)}/*" + (f":{classes}" if classes else "")
     logging = ["showDateTime=true", "dateTimeFormat=HH:mm:ss.SSS", "showShortLogName=true"]
+    logging += [f"log.{logger}=warn" for logger in CHATTY_LOGGERS]
     properties = [f"-Dorg.slf4j.simpleLogger.{setting}" for setting in logging]
-    return ["java", *flags, *properties, "-cp", class_path, main]
+    return ["java", *(flags or quick_jvm(release)), *properties, "-cp", class_path, main]
 
 
 def run(*command: object, timeout: float = 60) -> Output:
