@@ -74,7 +74,10 @@ Key overriding(std::string_view setting, std::int64_t low = 0) {
   key.low = low;
   key.synonyms = {{setting}};
   key.read_only = false;
-  if (key.type == list) key.extra_check = check_tags;
+  if (key.type == list) {
+    key.extra_check = check_tags;
+    key.keeps_repeats = true;  // So that they are refused.
+  }
   return key;
 }
 
@@ -114,7 +117,9 @@ std::vector<Key> make_keys() {
       overriding("group.streams.rack.aware.assignment.tags"),
       overriding("group.streams.session.timeout.ms", 1),
       overriding("group.streams.task.offset.interval.ms", 1),
-      {assignor_key, string, "sticky"},
+      {.name = assignor_key,
+       .default_value = "sticky",
+       .synonyms = {{"group.streams.assignors", 1, true}}},
   };
 }
 

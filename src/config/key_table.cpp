@@ -44,8 +44,7 @@ Result<std::string> parse_choice(const Key& key, std::string_view text) {
 
 Result<std::string> parse_list(const Key& key, std::string_view text) {
   std::vector<std::string_view> items = split_list(text);
-  // Kafka drops repeats, except from a list that has a rule of its own.
-  if (key.extra_check == nullptr) {
+  if (!key.keeps_repeats) {
     std::set<std::string_view> seen;
     std::erase_if(items, [&](std::string_view item) { return !seen.insert(item).second; });
   }
@@ -82,6 +81,7 @@ Result<std::string> Key::parse(std::string_view text) const {
 }
 
 Result<std::string> Key::parse_as(const Synonym& synonym, std::string_view text) const {
+  if (synonym.first_item) text = text.substr(0, text.find(','));
   const auto count = parse_integer<std::int64_t>(trim(text));
   if (type != ValueType::int64 || !count || text.size() > string_bytes_max) return parse(text);
   // Where -1 means no limit, a broker's key says so with any negative number.

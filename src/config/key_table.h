@@ -31,7 +31,8 @@ enum class ValueType : std::int8_t {
 // A broker's key that supplies the default for a key of another resource.
 struct Synonym {
   std::string_view name;
-  std::int64_t unit = 1;  // In the units of the other key.
+  std::int64_t unit = 1;    // In the units of the other key.
+  bool first_item = false;  // It is a list, and only its first item counts.
 };
 
 struct Key {
@@ -45,6 +46,7 @@ struct Key {
   std::vector<Synonym> synonyms;  // The first that is set wins.
   bool internal = false;          // Shown only where it is set.
   bool read_only = false;         // It cannot change while the node runs.
+  bool keeps_repeats = false;     // Otherwise a list holds each item once.
 
   // The value without blanks or odd spellings, or why it is not valid.
   [[nodiscard]] Result<std::string> parse(std::string_view text) const;

@@ -67,7 +67,11 @@ Key choice(ValueType type, std::string_view name, std::vector<std::string_view> 
 }
 
 Key throttled_replicas(std::string_view name) {
-  return {.name = name, .type = list, .default_value = "", .extra_check = check_throttled_replicas};
+  return {.name = name,
+          .type = list,
+          .default_value = "",
+          .extra_check = check_throttled_replicas,
+          .keeps_repeats = true};
 }
 
 std::vector<Key> make_keys() {

@@ -94,10 +94,10 @@ class Alteration {
 
   template <class Wanted>
   ApiResult<> alter(const Wanted& wanted, bool is_repeated) {
-    TRY(may_alter_configs(context_.access, wanted.resource_type, wanted.resource_name));
     const ConfigResource resource{TRY(read_resource_type(wanted.resource_type)),
                                   wanted.resource_name};
     TRY(check_not_repeated(is_repeated));
+    TRY(may_alter_configs(context_.access, wanted.resource_type, wanted.resource_name));
     const ConfigValues& current = configs_of(context_.image, resource.type, resource.name);
     ConfigChanges changes = TRY(read_changes(wanted.configs, resource.type, current));
     // Setting a broker's key to the same value is how operators make it read its key store again.

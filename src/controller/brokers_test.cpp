@@ -183,6 +183,16 @@ TEST_F(Brokers, ControlledShutdownWaitsUntilTheOthersKnow) {
   EXPECT_TRUE(ask_to_stop(1).should_shut_down);
 }
 
+TEST_F(Brokers, ControlledShutdownWaitsForABrokerThatHasJustBeenUnfenced) {
+  fence(3);
+  EXPECT_FALSE(ask_to_stop(1).should_shut_down);
+  submit(heartbeat(2));
+  unfence(3);
+  EXPECT_FALSE(ask_to_stop(1).should_shut_down);
+  submit(heartbeat(3));
+  EXPECT_TRUE(ask_to_stop(1).should_shut_down);
+}
+
 TEST_F(Brokers, ABrokerThatLeadsNothingMayStopAtOnce) {
   EXPECT_TRUE(ask_to_stop(3).should_shut_down);
   EXPECT_EQ(partition("t").isr, nodes({1, 2}));

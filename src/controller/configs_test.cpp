@@ -63,17 +63,18 @@ class ConfigsTest : public ::testing::Test, public testing::TestController {
 TEST_F(ConfigsTest, EachLayerHidesTheOnesBelow) {
   EXPECT_EQ(effective("retention.ms"), "604800000 from 5");
   config.properties.set("log.retention.hours", "1 # short");
-  EXPECT_EQ(effective("retention.ms"), "3600000 from 4");
+  // Kafka names no source until log.retention.ms itself is set.
+  EXPECT_EQ(effective("retention.ms"), "3600000 from 5");
   alter(broker_type, "", {{"log.retention.minutes", set_to, "1"}});
   alter(broker_type, "2", {{"log.retention.ms", set_to, "2"}});
-  EXPECT_EQ(effective("retention.ms"), "60000 from 3");
+  EXPECT_EQ(effective("retention.ms"), "60000 from 5");
   alter(broker_type, "1", {{"log.retention.ms", set_to, "soon"}});
-  EXPECT_EQ(effective("retention.ms"), "60000 from 3");
+  EXPECT_EQ(effective("retention.ms"), "60000 from 5");
   alter(broker_type, "1", {{"log.retention.ms", set_to, "1"}});
   EXPECT_EQ(effective("retention.ms"), "1 from 2");
   alter_topic({{"retention.ms", set_to, " 7"}});
   EXPECT_EQ(effective("retention.ms"), "7 from 1");
-  EXPECT_EQ(look(topic_type, "t", "retention.ms").configs.at(0).synonyms.size(), 4);
+  EXPECT_EQ(look(topic_type, "t", "retention.ms").configs.at(0).synonyms.size(), 5);
 
   alter_topic({{"unclean.leader.election.enable", set_to, "TRUE"}});
   EXPECT_TRUE(unclean_election_enabled(context(), "t"));
@@ -87,6 +88,29 @@ TEST_F(ConfigsTest, OnlyABrokersUnchangedValueIsWrittenAgain) {
     EXPECT_EQ(alter(broker_type, "2", {{"any.key", set_to, "1"}}), none);
     EXPECT_EQ(written.size(), 1);
   }
+}
+
+TEST_F(ConfigsTest, ARetiredKeyCanStayOrBeDeletedButNotBeSet) {
+  const std::string key = "message.downconversion.enable";
+  set_topic_config("t", key, "false");
+  EXPECT_EQ(alter_topic({{"flush.ms", set_to, "1"}}), none);
+  const AlterConfigsRequest whole{.resources = {{topic_type, "t", {{key, "false"}}}}};
+  EXPECT_EQ(submit(whole).responses.at(0).error_code, none);
+  EXPECT_EQ(alter_topic({{key, set_to, "true"}}), invalid_config);
+  EXPECT_EQ(alter_topic({{key, unset}}), none);
+  EXPECT_EQ(written, (std::vector<MetadataRecord>{ConfigRecord{topic_type, "t", key, {}}}));
+  EXPECT_TRUE(configs_of(image(), metadata::ConfigResourceType::topic, "t").empty());
+}
+
+TEST_F(ConfigsTest, AnUnknownKeyDoesNotBlockAGroupOrASubscription) {
+  append({ConfigRecord{group_type, "g", "a.later.key", "1"},
+          ConfigRecord{metrics_type, "m", "a.later.key", "1"}});
+  EXPECT_EQ(alter(group_type, "g", {{"consumer.session.timeout.ms", set_to, "50000"}}), none);
+  EXPECT_EQ(alter(metrics_type, "m", {{"interval.ms", set_to, "100"}}), none);
+  EXPECT_EQ(alter(group_type, "g", {{"a.later.key", unset}}), none);
+  EXPECT_EQ(written.size(), 1);
+  EXPECT_EQ(alter(metrics_type, "m", {{"a.later.key", unset}}), none);
+  EXPECT_EQ(written.size(), 1);
 }
 
 TEST_F(ConfigsTest, EditsListsStartingFromTheDefault) {

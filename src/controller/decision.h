@@ -6,7 +6,7 @@
 //   XResponse refuse(const XRequest&, const ApiError&);  // An error for the whole request.
 //
 // The node replays the records onto the pending image at once, and answers when they commit. A
-// record that cannot be replayed stops the node, so decide() checks all that replay() does.
+// record that cannot be replayed fails the request, so decide() checks all that replay() does.
 
 #include <cstdint>
 #include <string_view>

@@ -61,14 +61,23 @@ Outcome<> check_enabled(const metadata::Image& image, const config::NodeConfig& 
   return {};
 }
 
+bool names_an_owner(const CreateDelegationTokenRequest& request) {
+  return !request.owner_principal_name.value_or("").empty();
+}
+
+Principal wanted_owner(const Context& context, const CreateDelegationTokenRequest& request) {
+  if (!names_an_owner(request)) return context.caller.principal;
+  return {request.owner_principal_type.value_or(""), request.owner_principal_name.value_or("")};
+}
+
 Outcome<Principal> choose_owner(const Context& context,
                                 const CreateDelegationTokenRequest& request) {
-  const Principal& caller = context.caller.principal;
-  if (request.owner_principal_name.value_or("").empty()) return caller;
-  if (!request.owner_principal_type) return tl::unexpected(ErrorCode::invalid_principal_type);
-  Principal owner{*request.owner_principal_type, *request.owner_principal_name};
+  if (names_an_owner(request) && !request.owner_principal_type) {
+    return tl::unexpected(ErrorCode::invalid_principal_type);
+  }
+  Principal owner = wanted_owner(context, request);
   const std::string name = owner.to_string();
-  if (name == caller.to_string() ||
+  if (name == context.caller.principal.to_string() ||
       context.access.require(AclOperation::create_tokens, {ResourceType::user, name})) {
     return owner;
   }
@@ -155,9 +164,29 @@ Outcome<Decision<ExpireDelegationTokenResponse>> expire(
   return move_expiry<ExpireDelegationTokenResponse>(std::move(token), now + period);
 }
 
+// What Kafka puts in the times of a refusal.
+std::int64_t no_time(ErrorCode error) {
+  const bool is_about_the_caller = error == ErrorCode::delegation_token_request_not_allowed ||
+                                   error == ErrorCode::delegation_token_authorization_failed;
+  return is_about_the_caller ? -1 : 0;
+}
+
 template <class Response>
 Decision<Response> or_error(Outcome<Decision<Response>> outcome) {
-  return outcome ? *std::move(outcome) : Decision<Response>{{}, {.error_code = outcome.error()}};
+  if (outcome) return *std::move(outcome);
+  return {{}, {.error_code = outcome.error(), .expiry_timestamp_ms = no_time(outcome.error())}};
+}
+
+CreateDelegationTokenResponse refusal(ErrorCode error, const Principal& owner,
+                                      const Principal& requester) {
+  return {.error_code = error,
+          .principal_type = owner.type,
+          .principal_name = owner.name,
+          .token_requester_principal_type = requester.type,
+          .token_requester_principal_name = requester.name,
+          .issue_timestamp_ms = no_time(error),
+          .expiry_timestamp_ms = no_time(error),
+          .max_timestamp_ms = no_time(error)};
 }
 
 // What the answers to Create and to Describe both say of a token.
@@ -197,7 +226,8 @@ bool involves(const Token& token, const std::set<std::string>& principals) {
 Decision<CreateDelegationTokenResponse> decide(const Context& context,
                                                const CreateDelegationTokenRequest& request) {
   const Outcome<Token> token = new_token(context, request);
-  if (!token) return {{}, refuse(request, {token.error()})};
+  if (!token)
+    return {{}, refusal(token.error(), wanted_owner(context, request), context.caller.principal)};
   AtomicBatch batch;
   batch.add(*token);
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};

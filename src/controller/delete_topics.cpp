@@ -1,6 +1,7 @@
 #include "controller/delete_topics.h"
 
 #include <map>
+#include <set>
 
 #include "config/node_config.h"
 #include "controller/atomic_batch.h"
@@ -75,18 +76,22 @@ Decision<DeleteTopicsResponse> decide(const Context& context, const DeleteTopics
   const auto remove = [&](const Wanted& wanted, bool is_repeated, Outcome& outcome) -> ApiResult<> {
     TRY(check_not_repeated(is_repeated));
     const metadata::Topic* topic = TRY(resolve_for_caller(context, wanted, outcome));
-    TRY(check_not_repeated(mentions[topic->id] > 1));
     outcome = {topic->name, topic->id};
+    TRY(check_not_repeated(mentions[topic->id] > 1));
     TRY(budget.spend(topic->partitions.size()));
     batch.add(RemoveTopicRecord{topic->id});
     return {};
   };
 
   DeleteTopicsResponse response;
+  std::set<Uuid> answered;
   const auto key_of = [](const Wanted& wanted) { return std::tie(wanted.name, wanted.topic_id); };
   for_each_distinct(topics, key_of, [&](const Wanted& wanted, bool is_repeated) {
     Outcome outcome{wanted.name, wanted.topic_id};
     const ApiResult<> removed = remove(wanted, is_repeated, outcome);
+    // The mentions of one topic by name and by id share an answer.
+    const bool is_resolved = outcome.name != wanted.name || outcome.topic_id != wanted.topic_id;
+    if (is_resolved && !answered.insert(outcome.topic_id).second) return;
     response.responses.push_back(with_result(std::move(outcome), removed));
   });
   response.throttle_time_ms = budget.throttle_time_ms();

@@ -55,8 +55,8 @@ ApiResult<> check_request(const DescribeConfigsRequest& request) {
               groups_and_subscriptions_max);
 }
 
-// Kafka takes the value from any synonym, such as log.retention.hours, but admits only to the
-// first.
+// Kafka takes the value from any synonym, such as log.retention.hours, but its list of them starts
+// only where the first, log.retention.ms, is set.
 Entry describe_key(const EffectiveConfig& configs, const config::Key& key,
                    ConfigSource own_source) {
   Entry entry{.name = std::string(key.name),
@@ -64,17 +64,29 @@ Entry describe_key(const EffectiveConfig& configs, const config::Key& key,
               .config_source = static_cast<std::int8_t>(ConfigSource::built_in),
               .config_type = static_cast<std::int8_t>(key.type),
               .documentation = std::nullopt};
-  const std::string synonym(key.synonyms.empty() ? key.name : key.synonyms.front().name);
+  const std::string_view first = key.synonyms.empty() ? key.name : key.synonyms.front().name;
+  bool has_reached_first = false;
+  const auto list = [&](std::string_view name, std::optional<std::string_view> value,
+                        ConfigSource source) {
+    has_reached_first |= name == first;
+    if (!has_reached_first) return;
+    entry.synonyms.push_back(
+        {std::string(name), std::optional<std::string>(value), static_cast<std::int8_t>(source)});
+  };
   for (const auto& [set_as, value, source] : configs.settings(key)) {
     if (source == own_source) {
       entry.synonyms.push_back({entry.name, entry.value, static_cast<std::int8_t>(source)});
-    } else if (set_as.name == synonym) {
-      entry.synonyms.push_back({synonym, std::string(value), static_cast<std::int8_t>(source)});
+    } else if (key.parse_as(set_as, value)) {
+      list(set_as.name, value, source);
     }
   }
   if (key.synonyms.size() == 1 || own_source == ConfigSource::group) {
-    entry.synonyms.push_back(
-        {synonym, std::optional<std::string>(key.default_value), entry.config_source});
+    list(first, key.default_value, ConfigSource::built_in);
+  } else {
+    for (const config::Synonym& synonym : key.synonyms) {
+      const auto& value = config::broker_keys().at(synonym.name).default_value;
+      if (value) list(synonym.name, value, ConfigSource::built_in);
+    }
   }
   if (!entry.synonyms.empty()) entry.config_source = entry.synonyms.front().source;
   return entry;

@@ -1,6 +1,7 @@
 #include "controller/draft.h"
 
-#include "base/invariant.h"
+#include <tuple>
+
 #include "metadata/replay.h"
 
 namespace keelson::controller {
@@ -13,8 +14,9 @@ Draft::Draft(const Context& base)
           base.forwarded, base.caller,    base.access,     base.mutation_quotas} {}
 
 void Draft::add(MetadataRecord record) {
-  const Result<> replayed = metadata::replay(image_, record, context_.next_offset);
-  INVARIANT(replayed.has_value(), "{}", replayed.error().message);
+  // A bad record leaves the image as it was. It stays among the records, so that the node's own
+  // replay meets it too and fails the whole request.
+  std::ignore = metadata::replay(image_, record, context_.next_offset);
   context_.next_offset = context_.next_offset + 1;
   records_.push_back(std::move(record));
 }

@@ -1,5 +1,7 @@
 #include "controller/heartbeat.h"
 
+#include <algorithm>
+
 #include "base/log.h"
 #include "controller/broker_sessions.h"
 #include "controller/directories.h"
@@ -68,6 +70,10 @@ std::vector<MetadataRecord> enter(State state, const Context& context, const Bro
   return fence(context, broker);
 }
 
+bool changes_registration(const MetadataRecord& record) {
+  return std::holds_alternative<BrokerRegistrationChangeRecord>(record);
+}
+
 }  // namespace
 
 Decision<BrokerHeartbeatResponse> decide(const Context& context,
@@ -87,6 +93,8 @@ Decision<BrokerHeartbeatResponse> decide(const Context& context,
   std::vector<MetadataRecord> records;
   if (next != state_of(broker, &session)) records = enter(next, context, broker, session);
   append_directory_news(context, broker, request, records);
+  // As in Kafka, others wait to shut down until a changed broker has reported again.
+  if (std::ranges::any_of(records, changes_registration)) session.reported_offset.reset();
   return {.records = std::move(records),
           .response = {.is_caught_up = is_caught_up(broker, request),
                        .is_fenced = next == State::fenced || next == State::shut_down,

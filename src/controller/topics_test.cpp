@@ -130,10 +130,11 @@ TEST_F(TopicsTest, DeletesEachTopicAtMostOnce) {
       .topics = {{"a"}, {{}, a}, {{}, b}, {"c"}, {{}, {7, 7}}, {"b", b}, {}, {"d"}, {"d"}}});
   std::vector<ErrorCode> codes;
   for (const auto& outcome : response.responses) codes.push_back(outcome.error_code);
-  EXPECT_EQ(codes,
-            (std::vector{invalid_request, invalid_request, none, unknown_topic_or_partition,
-                         unknown_topic_id, invalid_request, invalid_request, invalid_request}));
-  EXPECT_EQ(response.responses[2].name, "b");
+  EXPECT_EQ(codes, (std::vector{invalid_request, none, unknown_topic_or_partition, unknown_topic_id,
+                                invalid_request, invalid_request, invalid_request}));
+  EXPECT_EQ(response.responses[0].name, "a");
+  EXPECT_EQ(response.responses[0].topic_id, a);
+  EXPECT_EQ(response.responses[1].name, "b");
   EXPECT_EQ(written, std::vector<MetadataRecord>{RemoveTopicRecord{b}});
 }
 

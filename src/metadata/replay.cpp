@@ -6,9 +6,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "config/client_metrics_keys.h"
-#include "config/group_keys.h"
-#include "config/topic_keys.h"
 #include "protocol/features.h"
 
 namespace keelson::metadata {
@@ -30,19 +27,9 @@ void set_or_remove(PersistentMap<Key, Values>& owners, const Key& owner, const s
   if (values.empty()) owners.erase(owner);
 }
 
-// Kafka forgets the keys that it has retired, such as message.format.version. Any key of a broker
-// is kept, since a plug-in may read it.
-bool is_kept(ConfigResourceType type, std::string_view key) {
-  switch (type) {
-    case ConfigResourceType::topic:
-      return config::topic_keys().find(key) != nullptr;
-    case ConfigResourceType::client_metrics:
-      return config::client_metrics_keys().find(key) != nullptr;
-    case ConfigResourceType::group:
-      return config::group_keys().find(key) != nullptr;
-    default:
-      return type == ConfigResourceType::broker;
-  }
+bool has_stored_configs(ConfigResourceType type) {
+  using enum ConfigResourceType;
+  return type == topic || type == broker || type == client_metrics || type == group;
 }
 
 // One overload for each type of record. Each checks all that can fail before it changes anything.
@@ -166,7 +153,9 @@ class Replayer {
         !parse_integer<std::int32_t>(resource.name)) {
       return fail("{} is not a broker id", quote(resource.name));
     }
-    if (is_kept(resource.type, record.name)) {
+    // Kafka 4.4 drops the keys that it does not know. We keep them, since brokers of another
+    // release may act on them, as those of 3.9 do on message.downconversion.enable.
+    if (has_stored_configs(resource.type)) {
       set_or_remove(image_.configs, resource, record.name, record.value);
     }
     return {};

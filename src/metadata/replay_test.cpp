@@ -1,5 +1,7 @@
 #include "metadata/replay.h"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "metadata/directory.h"
@@ -114,12 +116,29 @@ TEST_F(ReplayTest, AcceptsWhatJavaShrugsOff) {
   accept({NoOpRecord{}, ZkMigrationStateRecord{}, FeatureLevelRecord{"kraft.version", 1},
           FeatureLevelRecord{"unknown.version", 0}, FeatureLevelRecord{"group.version", 1},
           FenceBrokerRecord{one, epoch}, BrokerRegistrationChangeRecord{one, epoch},
-          ConfigRecord{2, "unknown", "key", std::nullopt},
-          ConfigRecord{2, "a.b", "message.format.version", "3.0"},
+          ConfigRecord{2, "unknown", "key", std::nullopt}, ConfigRecord{8, "1", "root", "DEBUG"},
           RemoveDelegationTokenRecord{"unknown"},
           ClientQuotaRecord{{{"ip", "::1"}}, "key", 0, true}});
   EXPECT_TRUE(image == before);
   EXPECT_EQ(image.features.changed_at, Offset(1));
+}
+
+TEST_F(ReplayTest, KeepsTheConfigsOfOtherReleasesUntilTheyAreDeleted) {
+  const Image before = image;
+  std::vector<ConfigRecord> configs = {{2, "a.b", "message.format.version", "3.0"},
+                                       {2, "a.b", "message.timestamp.difference.max.ms", "1"},
+                                       {2, "a.b", "message.downconversion.enable", "false"},
+                                       {16, "subscription", "a.later.key", "1"},
+                                       {32, "group", "a.later.key", "1"}};
+  accept({configs.begin(), configs.end()});
+  std::vector<MetadataRecord> snapshot;
+  write_image(image, [&](const MetadataRecord& record) { snapshot.push_back(record); });
+  for (ConfigRecord& config : configs) {
+    EXPECT_EQ(std::ranges::count(snapshot, MetadataRecord(config)), 1) << config.name;
+    config.value.reset();
+  }
+  accept({configs.begin(), configs.end()});
+  EXPECT_TRUE(image == before);
 }
 
 TEST(Replay, NeedsASupportedMetadataVersionFirst) {

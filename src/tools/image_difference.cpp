@@ -64,8 +64,9 @@ std::string_view name_of(ConfigResourceType type) {
   }
 }
 
-// Kafka drops, as it replays, any key that it does not know, except a broker's.
-bool kafka_keeps(ConfigResourceType type, std::string_view key) {
+// Kafka 4.4 drops, as it replays, any key that it does not know, except a broker's. The release
+// that set such a key keeps it, so a snapshot may rightly have it or lack it.
+bool every_kafka_keeps(ConfigResourceType type, std::string_view key) {
   switch (type) {
     case ConfigResourceType::topic:
       return config::topic_keys().find(key) != nullptr;
@@ -163,7 +164,7 @@ class Comparison {
     std::set<std::string_view> keys;
     for (const auto& [key, value] : theirs) keys.insert(key);
     for (const auto& [key, value] : ours) {
-      if (kafka_keeps(resource.type, key)) keys.insert(key);
+      if (every_kafka_keeps(resource.type, key)) keys.insert(key);
     }
     for (const std::string_view key : keys) {
       compare_unseen(fmt::format("the config {} of {} {}", quote(key), name_of(resource.type),

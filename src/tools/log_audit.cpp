@@ -55,11 +55,12 @@ class Audit {
       return lose_track(image, fmt::format("{}: {}", name, loaded.error().message));
     }
     if (timeline_) {
-      compare(name, image);
+      compare(name, without_leftovers(image));
     } else {
       findings_.facts.push_back(name + " loads; there is no replay of what led to it to compare.");
     }
     timeline_.emplace(std::move(image));
+    deleted_configs_.clear();
   }
 
   Result<> load(LogEnd id, Image& image) {
@@ -71,6 +72,31 @@ class Audit {
       }
     }
     return {};
+  }
+
+  void note(const RemoveTopicRecord& removal) {
+    const Image& image = timeline_->latest();
+    const metadata::Topic* topic = image.topics.find(removal.topic_id);
+    if (topic == nullptr) return;
+    const metadata::ConfigResource resource{metadata::ConfigResourceType::topic, topic->name};
+    if (const auto* values = image.configs.find(resource)) {
+      deleted_configs_.emplace_back(resource, *values);
+    }
+  }
+
+  // When Kafka replays a topic's configs and its deletion in one go, as at a start, the configs
+  // stay in its snapshots. A later topic of that name then seems to have them.
+  [[nodiscard]] Image without_leftovers(Image snapshot) const {
+    for (const auto& [resource, values] : deleted_configs_) {
+      for (const auto& [key, value] : values) {
+        const std::string* written = snapshot.config(resource, key);
+        if (written != nullptr && *written == value &&
+            timeline_->stable().config(resource, key) == nullptr) {
+          snapshot.configs.edit(resource).erase(key);
+        }
+      }
+    }
+    return snapshot;
   }
 
   void compare(const std::string& name, const Image& snapshot) {
@@ -90,6 +116,7 @@ class Audit {
     const auto apply = [&](const std::vector<MetadataRecord>& records) -> Result<> {
       Offset offset = batch.base_offset();
       for (const MetadataRecord& record : records) {
+        if (const auto* removal = std::get_if<RemoveTopicRecord>(&record)) note(*removal);
         TRY(timeline_->apply(record, offset));
         offset = offset + 1;
       }
@@ -124,6 +151,8 @@ class Audit {
   Findings& findings_;
   std::span<const Survey::Snapshot> snapshots_ahead_;
   std::optional<metadata::Timeline> timeline_;  // Empty until the next snapshot gives us a state.
+  // Of the topics that were deleted since the last snapshot.
+  std::vector<std::pair<metadata::ConfigResource, metadata::ConfigValues>> deleted_configs_;
 };
 
 }  // namespace

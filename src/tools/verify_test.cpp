@@ -104,6 +104,29 @@ TEST_F(Verify, PassesOverHarmlessDifferencesAndAnUnfinishedTail) {
   EXPECT_TRUE(says(true, {"matches", "offset 6", "topics 1"}));
 }
 
+TEST_F(Verify, ComparesARetiredConfigWhereTheSnapshotHasIt) {
+  const auto state = [](const char* format) {
+    return Records{version(21), TopicRecord{"t", topic_id},
+                   topic_config("message.format.version", format)};
+  };
+  append(state("2.8"));
+  snapshot(state("2.8"));
+  EXPECT_TRUE(says(true, {"matches"}));
+  append({NoOpRecord{}});
+  snapshot(state("3.0"));
+  EXPECT_TRUE(says(false, {"message.format.version", "another value"}));
+}
+
+TEST_F(Verify, PassesOverConfigsThatKafkaKeptFromADeletedTopic) {
+  const TopicRecord again{"t", Uuid{2, 2}};
+  append({version(33), TopicRecord{"t", topic_id}, topic_config("retention.ms", "1"),
+          RemoveTopicRecord{topic_id}, again});
+  snapshot({version(33), again, topic_config("retention.ms", "1")});
+  EXPECT_TRUE(says(true, {"matches"}));
+  snapshot({version(33), again, topic_config("retention.ms", "2")});
+  EXPECT_TRUE(says(false, {"only in the snapshot"}));
+}
+
 TEST_F(Verify, ListsAllThatIsInTheWayAndNoSecret) {
   append({version(33), TopicRecord{"t", topic_id}, partition(1), ConfigRecord{4, "", "key", "hush"},
           topic_config("retention.ms", "1")});

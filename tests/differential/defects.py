@@ -37,6 +37,16 @@ def trips_kafka(state: State, call: Call) -> bool:
     return False
 
 
+def without_configs_of(snapshot: State, deleted_topics: set[str]) -> State:
+    """Kafka keeps the configs of a topic whose creation and deletion it replays in one go.
+
+    A new topic of that name would inherit them, so no such name is used again.
+    """
+    gone = deleted_topics - {topic["name"] for topic in snapshot.all("topic")}
+    leftovers = {("config", TOPIC, name) for name in gone}
+    return State({key: value for key, value in snapshot.items() if key[:3] not in leftovers})
+
+
 def may_clear_an_elr(state: State, api: str, resource: Message) -> bool:
     """Kafka's index of ELRs keeps the members, and faults once their topic has been deleted."""
     keys = [config["name"] for config in resource["configs"]]

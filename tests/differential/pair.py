@@ -11,6 +11,7 @@ from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 from tests.differential.comparing import differences, error_codes, essence, without_placement
+from tests.differential.defects import without_configs_of
 from tests.differential.side import NODE_ID, Call, Setup, Side, end_offset
 from tests.differential.state import BROKER, Key, State
 
@@ -43,6 +44,7 @@ class Pair:
         self._steps: list[Step] = []
         self._markers = itertools.count(1000)
         self._is_published = False
+        self._has_inherited_snapshots = False
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +57,10 @@ class Pair:
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.kafka, self.ours
+
+    @property
+    def requests(self) -> int:
+        return len(self._steps)
 
     def start(self) -> None:
         for side in self.sides:
@@ -84,7 +90,10 @@ class Pair:
             side.stop()
             self._insist(f"in the log of {side.node.name}", side.node.faults())
             for file in side.snapshots():
-                found = differences(side.state_before(end_offset(file)), side.read_snapshot(file))
+                snapshot = side.read_snapshot(file)
+                if side.is_kafka or self._has_inherited_snapshots:
+                    snapshot = without_configs_of(snapshot, side.deleted_with_configs)
+                found = differences(side.state_before(end_offset(file)), snapshot)
                 self._insist(f"between the log and {file}", list(found))
 
     def cross_over(self, keep_snapshots: bool) -> None:
@@ -94,6 +103,7 @@ class Pair:
             # An old snapshot leaves some of the log to be replayed on top of it.
             for file in side.snapshots()[1 if keep_snapshots else 0 :]:
                 file.unlink()
+        self._has_inherited_snapshots = keep_snapshots
         self.kafka, self.ours = self.ours, self.kafka
         self.start()
 

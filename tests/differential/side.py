@@ -61,6 +61,7 @@ class Side:
         self.node = Node(NODE_ID, kind, folder, java_command("kafka.Kafka"))
         self.aliases = Aliases()
         self.state = State()
+        self.deleted_with_configs: set[str] = set()  # Names of topics.
         self._history: list[Record] = []
         self._bytes_read = 0
         self._registered = False
@@ -172,6 +173,9 @@ class Side:
             self.aliases.learn(record)
             hidden = Record(record.offset, record.name, record.version, self._hide(record))
             self._history.append(hidden)
+            if hidden.name == "RemoveTopicRecord":
+                name = self.state["topic", hidden.fields["topic_id"]]["name"]
+                self.deleted_with_configs |= {name} & self.state.configured_topics()
             self.state.replay(hidden.name, hidden.fields)
         return caused
 

@@ -30,6 +30,9 @@ class State(dict[Key, Any]):
         ids = [topic["topic_id"] for topic in self.all("topic") if topic["name"] == topic_name]
         return [partition for partition in self.all("partition") if partition["topic_id"] in ids]
 
+    def configured_topics(self) -> set[str]:
+        return {key[2] for key in self if key[:2] == ("config", TOPIC)}
+
     def level(self, feature: str = "metadata.version") -> int:
         return int(self.get(("feature", feature), 0))
 

@@ -1,8 +1,9 @@
-"""Where docs/compatibility.md says that Kafka mishandles a request, it does, and we do not."""
+"""Where docs/compatibility.md says that the two controllers differ, each does as it says."""
 
 import pytest
 
-from tests.differential.comparing import error_codes
+from tests.cluster.harness.waiting import wait_for
+from tests.differential.comparing import LOGIN_API_KEYS, error_codes
 from tests.differential.moves.nodes import FAR_AHEAD, FEATURES, directory, feature_ranges
 from tests.differential.pair import Pair
 from tests.differential.side import CLUSTER_ID, Call, Setup
@@ -15,7 +16,11 @@ UNKNOWN_SERVER_ERROR, INVALID_CONFIG, INVALID_REQUEST, INVALID_REGISTRATION = -1
 
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
-    setup = Setup("4.4-IV2", static_voters=True, settings={})
+    setup = Setup(
+        "4.4-IV2",
+        static_voters=True,
+        settings={"metadata.log.max.record.bytes.between.snapshots": 1 << 20},
+    )
     with Pair(tmp_path_factory.mktemp("known"), setup, "known differences") as pair:
         pair.start()
         yield pair
@@ -84,6 +89,11 @@ def test_an_api_that_is_offered_works(side, api, fields):
     assert (UNKNOWN_SERVER_ERROR in errors(side, api, **fields)) == side.is_kafka
 
 
+def test_only_kafka_offers_a_login_on_a_plaintext_listener(side):
+    offered = {api["api_key"] for api in side.ask(Call("ApiVersions", {}, 0))["api_keys"]}
+    assert offered & LOGIN_API_KEYS == (LOGIN_API_KEYS if side.is_kafka else set())
+
+
 def test_a_listener_without_a_port(side):
     expected = UNKNOWN_SERVER_ERROR if side.is_kafka else INVALID_REGISTRATION
     assert register(side, 10, port=0) == {expected}
@@ -117,3 +127,20 @@ def test_a_quota_that_is_refused_for_being_repeated(side):
     entry = {"entity": entity, "ops": [{"key": "producer_byte_rate", "value": 1e8}]}
     assert errors(side, "AlterClientQuotas", entries=[entry, entry]) == {INVALID_REQUEST}
     assert bool(side.state.all("quota")) == side.is_kafka
+
+
+def test_a_restart_does_not_bring_back_the_configs_of_a_deleted_topic(side):
+    topic_on_new_broker(side, "reborn", 14)
+    assert not set_config(side, "reborn", "retention.ms", "1")
+    assert not errors(side, "DeleteTopics", topics=[{"name": "reborn"}], timeout_ms=60_000)
+    topic_on_new_broker(side, "reborn", 15)
+    side.stop()
+    side.start()
+    side.connect()
+
+    topic = {"resource_type": TOPIC, "resource_name": "reborn"}
+    read = Call(
+        "DescribeConfigs", {"resources": [topic | {"configuration_keys": ["retention.ms"]}]}
+    )
+    [config] = wait_for("the topic to show", lambda: side.ask(read)["results"][0]["configs"])
+    assert (config["value"] == "1") == side.is_kafka

@@ -27,10 +27,10 @@ RUNS = {
 }
 MOVES_PER_LEG = 500
 
-# The quorum's own, which the cluster tests cover with both kinds of peer, and those of a login.
+# The quorum's own, which the cluster tests cover with both kinds of peer.
 NOT_SENT = {
     *("Fetch", "Vote", "BeginQuorumEpoch", "EndQuorumEpoch", "FetchSnapshot", "DescribeQuorum"),
-    *("AddRaftVoter", "RemoveRaftVoter", "UpdateRaftVoter", "SaslHandshake", "SaslAuthenticate"),
+    *("AddRaftVoter", "RemoveRaftVoter", "UpdateRaftVoter"),
 }
 # See test_known_differences.py.
 BROKEN_IN_KAFKA = {"DescribeDelegationToken", "DescribeUserScramCredentials"}
@@ -59,6 +59,7 @@ def test_random_requests_have_the_same_outcome(tmp_path, seed):
                     pair.step(call)
                 assert world.state.level() == level
                 pair.stop()
+        print(f"{pair.title}: {pair.requests} requests")
         accepted |= {api for api, codes in pair.outcomes.items() if 0 in codes}
         refused |= {api for api, codes in pair.outcomes.items() if any(codes)}
     assert expected - accepted == set()

@@ -40,7 +40,13 @@ LIKELY = {
     CLIENT_METRICS: {
         "metrics": ["*", "org.apache.kafka.", "a,b", "a,a", ""],
         "interval.ms": ["100", "99", "3600000", "3600001", "soon"],
-        "match": ["client_id=a.*", "client_id=a,client_software_name=b", "who=a", "client_id=("],
+        "match": [
+            "client_id=a.*",
+            "client_id=a,client_software_name=b",
+            "who=a",
+            "client_id=(",
+            "client_id=a,client_id=a",
+        ],
     },
     GROUP: {
         "consumer.session.timeout.ms": ["45000", "50000", "60001"],

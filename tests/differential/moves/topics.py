@@ -1,5 +1,6 @@
 """Creating, growing and deleting topics."""
 
+import itertools
 from collections.abc import Iterator
 
 from tests.cluster.harness.wire import Message
@@ -18,12 +19,19 @@ def replicas(world: World, count: int) -> list[int]:
     return world.mostly(chosen, [], chosen[1:], chosen + chosen[:1], [UNKNOWN_BROKER, *chosen[1:]])
 
 
+def usable(world: World, name: str) -> str:
+    """Or a similar one: see `defects.without_configs_of`."""
+    similar = (f"{name[:245]}{number}" for number in itertools.count(1000))
+    spoiled = world.pair.kafka.deleted_with_configs
+    return next(each for each in itertools.chain([name], similar) if each not in spoiled)
+
+
 def create(world: World) -> Iterator[Call]:
     def topic(name: str) -> Message:
         factor = world.choice([1, 2, 3, 3, 4])
         indexes = world.mostly(list(range(world.randint(1, 3))), [1], [0, 2], [1, 0], [-1, 0])
         return {
-            "name": world.mostly(name, *BAD_NAMES),
+            "name": world.mostly(usable(world, name), *BAD_NAMES),
             "num_partitions": world.mostly(-1, -1, 1),
             "replication_factor": world.mostly(-1, -1, factor),
             "assignments": [
