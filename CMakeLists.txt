@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Keelson VERSION 0.1.0 LANGUAGES CXX)
 
 option(KEELSON_TESTS "Build the unit tests, the simulator and the benchmark's client" ON)
+option(KEELSON_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -33,6 +34,7 @@ endforeach()
 
 if(KEELSON_TESTS)
   add_subdirectory(tests/sim)
+  add_subdirectory(tests/fuzz)
   add_subdirectory(tests/protocol)
   add_subdirectory(bench)
 endif()

@@ -90,7 +90,9 @@ void describe_versions(Exchange exchange, ApiVersionsRequest request) {
   if (!is_valid(request, version)) {
     return exchange.respond(ApiVersionsResponse{.error_code = ErrorCode::invalid_request});
   }
-  if (const std::optional<NodeId> peer = raft_peer(exchange.header)) {
+  const std::optional<NodeId> peer = raft_peer(exchange.header);
+  if (peer &&
+      access_of(exchange).allows(security::AclOperation::cluster_action, security::cluster)) {
     exchange.node.introduce({*peer, request.client_software_name == software_name});
   }
 

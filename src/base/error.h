@@ -12,6 +12,7 @@ namespace keelson {
 // A failure to show to a person: one line that names the cause and, where there is one, the remedy.
 struct Error {
   std::string message;
+  bool is_damage = false;  // Stored bytes are not what was written, so a sound copy would cure it.
 };
 
 template <class T = void, class E = Error>
@@ -20,6 +21,11 @@ using Result = tl::expected<T, E>;
 template <class... Args>
 [[nodiscard]] tl::unexpected<Error> fail(fmt::format_string<Args...> format, Args&&... args) {
   return tl::unexpected(Error{fmt::format(format, std::forward<Args>(args)...)});
+}
+
+template <class... Args>
+[[nodiscard]] tl::unexpected<Error> damage(fmt::format_string<Args...> format, Args&&... args) {
+  return tl::unexpected(Error{fmt::format(format, std::forward<Args>(args)...), true});
 }
 
 namespace detail {

@@ -201,6 +201,10 @@ void read_authorizer(SettingsReader& settings, AuthorizerConfig& authorizer) {
 
 void read_network(SettingsReader& settings, NetworkConfig& network) {
   settings.read("socket.request.max.bytes", network.request_bytes_max, 1);
+  settings.read("max.connections", network.connections_max, 0);
+  if (const auto bytes = settings.integer("queued.max.request.bytes"); bytes > 0) {
+    network.bytes_in_flight_max = *bytes;
+  }
   if (const auto millis = settings.integer("connections.max.idle.ms")) {
     network.connections_max_idle = *millis < 0 ? duration_max : saturating_duration(*millis);
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "config/unicode.h"
+#include "base/unicode.h"
 #include "config/values.h"
 
 namespace keelson::config {

@@ -41,6 +41,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
     if (outgoing_.size() == 1) write();
   }
 
+  [[nodiscard]] std::size_t buffered_bytes() const { return incoming_.capacity(); }
+
   void close() {
     std::error_code ignored;
     socket_.close(ignored);
@@ -122,6 +124,7 @@ class PlainChannel final : public Channel {
   void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) override {
     stream_->receive(std::move(done), std::move(on_bytes));
   }
+  [[nodiscard]] std::size_t buffered_bytes() const override { return stream_->buffered_bytes(); }
   void send(Bytes frame, Callback<LinkResult<void>> done) override {
     stream_->send(std::move(frame), std::move(done));
   }

@@ -18,6 +18,9 @@ class Channel {
   // back a peer that sends too fast. `on_bytes`, if there is one, runs after each read.
   virtual void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) = 0;
 
+  // The memory that it holds for frames that it has not handed over.
+  [[nodiscard]] virtual std::size_t buffered_bytes() const = 0;
+
   // Writes the frame behind its length, after those sent before. It starts at once.
   virtual void send(Bytes frame, Callback<LinkResult<void>> done) = 0;
 };

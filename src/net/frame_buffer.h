@@ -24,6 +24,7 @@ class FrameBuffer {
   // Where to read to once take_frame() has asked for more. Never empty.
   [[nodiscard]] std::span<std::uint8_t> space();
   void add(std::size_t count) { end_ += count; }
+  [[nodiscard]] std::size_t capacity() const { return buffer_.size(); }
 
  private:
   [[nodiscard]] ByteView unread() const { return ByteView(buffer_).subspan(begin_, end_ - begin_); }

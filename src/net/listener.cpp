@@ -85,6 +85,7 @@ class TcpListener final : public Listener, private Session::Owner {
         port_(acceptor.local_endpoint().port()),
         door_(std::make_shared<Door>(std::move(acceptor))),
         limits_(limits),
+        budget_(limits.bytes_in_flight_max),
         on_accept_(std::move(on_accept)),
         accept_again_(loop.make_alarm([this] { accept(); })),
         flush_deadline_(loop.make_alarm([this] { end_flush(); })) {
@@ -120,11 +121,23 @@ class TcpListener final : public Listener, private Session::Owner {
           if (error) return back_off(error);
           const Address peer = to_address(door_->peer);
           accept();
-          if (sessions_.size() >= limits_.connections_max)
-            return warn_once("it has all that it can hold");
-          failing_ = false;
-          serve(std::move(socket), peer);
+          if (has_room()) {
+            failing_ = false;
+          } else {
+            warn_once("it has all that it can hold");
+            close_longest_silent();
+          }
+          if (has_room()) serve(std::move(socket), peer);
         });
+  }
+
+  [[nodiscard]] bool has_room() const { return sessions_.size() < limits_.connections_max; }
+
+  // Connections that never ask anything must not keep a voter out.
+  void close_longest_silent() {
+    const auto since = [](const auto& entry) { return entry.second->silent_since(); };
+    const auto found = std::ranges::min_element(sessions_, {}, since);
+    if (found != sessions_.end() && since(*found) != never) found->second->close();
   }
 
   void back_off(std::error_code error) {
@@ -134,15 +147,16 @@ class TcpListener final : public Listener, private Session::Owner {
 
   void warn_once(std::string_view cause) {
     if (std::exchange(failing_, true)) return;
-    log::warn("Port {} takes no more connections, with {} open: {}; see ulimit -Hn", port_,
-              sessions_.size(), cause);
+    log::warn(
+        "Port {} turns connections away, with {} open: {}; see max.connections and ulimit -Hn",
+        port_, sessions_.size(), cause);
   }
 
   void serve(Socket socket, const Address& peer) {
     close_on_exec(socket.native_handle());
     Session::Owner& owner = *this;
     const auto session = std::make_shared<Session>(
-        loop_, owner, make_channel(std::move(socket), limits_.frame_bytes_max), peer,
+        loop_, owner, budget_, make_channel(std::move(socket), limits_.frame_bytes_max), peer,
         limits_.idle_timeout, on_accept_(peer));
     sessions_.emplace(session.get(), session);
     session->await_request();
@@ -167,6 +181,7 @@ class TcpListener final : public Listener, private Session::Owner {
   std::uint16_t port_;
   std::shared_ptr<Door> door_;
   ListenerLimits limits_;
+  ByteBudget budget_;
   AcceptHandler on_accept_;
   std::unique_ptr<Alarm> accept_again_;
   bool failing_ = false;

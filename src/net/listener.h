@@ -15,6 +15,7 @@ struct ListenerLimits {
   std::size_t frame_bytes_max = 100 * mebibyte;  // socket.request.max.bytes
   Duration idle_timeout = 10min;           // connections.max.idle.ms; Duration::max() turns it off.
   std::size_t connections_max = SIZE_MAX;  // Further ones are closed at once.
+  std::size_t bytes_in_flight_max = SIZE_MAX;  // See ByteBudget.
 };
 
 // Runs for each new connection.

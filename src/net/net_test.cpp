@@ -193,6 +193,25 @@ TEST_F(ListenerTest, ABadOrDroppedRequestClosesOnlyItsOwnConnection) {
   expect_reply(bystander, framed("ten long.."));
 }
 
+TEST_F(ListenerTest, PastItsBudgetTheSlowestPeerGoesAndNobodyWaits) {
+  start({.bytes_in_flight_max = big + 100'000});
+  RawClient trickling(listener->port());
+  trickling.write(framed(std::string(mebibyte, 'x')).substr(0, 120'000));
+  run_for(50ms);
+  ASSERT_FALSE(trickling.poll());
+
+  RawClient deaf(listener->port());
+  deaf.write(framed("big"));
+  run_until([&] { return trickling.poll(); });
+
+  RawClient reading(listener->port());
+  reading.write(framed("big"));
+  run_until([&] { return reading.poll() || reading.received.size() == length_prefix_size + big; });
+  EXPECT_EQ(reading.received.size(), length_prefix_size + big);
+  run_until([&] { return deaf.poll(); });
+  EXPECT_LT(deaf.received.size(), big);
+}
+
 TEST_F(ListenerTest, AResponderMayOutliveItsListener) {
   start();
   RawClient client(listener->port());
@@ -230,12 +249,16 @@ TEST_F(ListenerTest, FlushWaitsForAResponseThatIsBeingWritten) {
   EXPECT_EQ(client.received.size(), length_prefix_size + big);
 }
 
-TEST_F(ListenerTest, ClosesConnectionsPastItsLimit) {
+TEST_F(ListenerTest, AtItsLimitClosesASilentConnectionOrElseTheNewOne) {
   start({.connections_max = 1});
-  RawClient first(listener->port());
-  RawClient second(listener->port());
-  run_until([&] { return second.poll(); });
-  EXPECT_FALSE(first.poll());
+  RawClient silent(listener->port());
+  RawClient asking(listener->port());
+  run_until([&] { return silent.poll(); });
+  asking.write(framed("first"));
+  expect_reply(asking, framed("first"));
+  RawClient late(listener->port());
+  run_until([&] { return late.poll(); });
+  EXPECT_FALSE(asking.poll());
 }
 
 TEST_F(ListenerTest, ExplainsABusyPort) {

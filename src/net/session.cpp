@@ -6,19 +6,24 @@
 
 namespace keelson::net {
 
-Session::Session(Loop& loop, Owner& owner, std::unique_ptr<Channel> channel, Address peer,
-                 Duration idle_timeout, FrameHandler handler)
+Session::Session(Loop& loop, Owner& owner, ByteBudget& budget, std::unique_ptr<Channel> channel,
+                 Address peer, Duration idle_timeout, FrameHandler handler)
     : loop_(loop),
       owner_(owner),
+      budget_(budget),
       channel_(std::move(channel)),
       peer_(std::move(peer)),
       idle_timeout_(idle_timeout),
       idle_(loop.make_alarm([this] { close(); })),
-      handler_(std::move(handler)) {}
+      handler_(std::move(handler)),
+      silent_since_(loop.now()) {}
 
 void Session::await_request() {
   idle_->set(deadline_after(loop_.now(), idle_timeout_));
-  channel_->receive([this](LinkResult<Bytes> frame) { on_request(std::move(frame)); }, nullptr);
+  stage_ = Stage::reading;
+  budget_.hold(*this, 0);
+  channel_->receive([this](LinkResult<Bytes> frame) { on_request(std::move(frame)); },
+                    [this] { budget_.hold(*this, channel_->buffered_bytes()); });
 }
 
 void Session::on_request(LinkResult<Bytes> frame) {
@@ -26,13 +31,16 @@ void Session::on_request(LinkResult<Bytes> frame) {
     return frame.error().fault == LinkFault::garbled ? close(frame.error().message) : close();
   }
   idle_->set(never);
+  silent_since_ = never;
+  stage_ = Stage::serving;
   const auto self = shared_from_this();  // The handler may close the connection, and so itself.
   handler_(*std::move(frame), Responder(self));
 }
 
 void Session::respond(Bytes frame) {
   if (!channel_) return;
-  writing_ = true;
+  budget_.hold(*this, frame.size());  // While still serving, or it could evict itself.
+  stage_ = Stage::writing;
   idle_->set(deadline_after(loop_.now(), idle_timeout_));
   channel_->send(std::move(frame),
                  [this](const LinkResult<void>& outcome) { on_written(outcome); });
@@ -40,7 +48,6 @@ void Session::respond(Bytes frame) {
 
 void Session::on_written(const LinkResult<void>& outcome) {
   if (!outcome) return close();
-  writing_ = false;
   await_request();
   owner_.on_written();
 }
@@ -48,12 +55,17 @@ void Session::on_written(const LinkResult<void>& outcome) {
 void Session::close() {
   if (!channel_) return;
   channel_.reset();
+  budget_.hold(*this, 0);
   owner_.on_closed(*this);
 }
 
 void Session::close(std::string_view reason) {
   if (channel_) log::warn("Closing the connection from {}: {}", peer_, reason);
   close();
+}
+
+void Session::evict() {
+  close("large frames have used up queued.max.request.bytes, and this peer was the slowest");
 }
 
 Responder& Responder::operator=(Responder&& other) noexcept {

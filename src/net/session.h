@@ -5,13 +5,14 @@
 
 #include "base/address.h"
 #include "base/executor.h"
+#include "net/byte_budget.h"
 #include "net/channel.h"
 #include "net/responder.h"
 
 namespace keelson::net {
 
 // An accepted connection: read a request, wait for its response, write that, and again.
-class Session : public std::enable_shared_from_this<Session> {
+class Session : public std::enable_shared_from_this<Session>, private ByteBudget::Holder {
  public:
   class Owner {
    public:
@@ -21,28 +22,36 @@ class Session : public std::enable_shared_from_this<Session> {
     virtual void on_closed(Session& session) = 0;
   };
 
-  Session(Loop& loop, Owner& owner, std::unique_ptr<Channel> channel, Address peer,
-          Duration idle_timeout, FrameHandler handler);
+  Session(Loop& loop, Owner& owner, ByteBudget& budget, std::unique_ptr<Channel> channel,
+          Address peer, Duration idle_timeout, FrameHandler handler);
 
   void await_request();
-  [[nodiscard]] bool is_writing() const { return writing_; }
+  [[nodiscard]] bool is_writing() const { return stage_ == Stage::writing; }
+  // When it was accepted, or `never` once it has sent a whole request.
+  [[nodiscard]] Instant silent_since() const { return silent_since_; }
 
   void respond(Bytes frame);
   void close();
   void close(std::string_view reason);
 
  private:
+  enum class Stage { reading, serving, writing };
+
+  [[nodiscard]] bool waits_for_peer() const override { return stage_ != Stage::serving; }
+  void evict() override;
   void on_request(LinkResult<Bytes> frame);
   void on_written(const LinkResult<void>& outcome);
 
   Loop& loop_;
   Owner& owner_;
+  ByteBudget& budget_;
   std::unique_ptr<Channel> channel_;  // Null once closed.
   Address peer_;
   Duration idle_timeout_;
   std::unique_ptr<Alarm> idle_;  // Runs only while it is the peer's turn to read or write.
   FrameHandler handler_;
-  bool writing_ = false;
+  Instant silent_since_;
+  Stage stage_ = Stage::reading;
 };
 
 }  // namespace keelson::net

@@ -8,9 +8,9 @@
 
 namespace keelson::node {
 
-// The loop's only way to the Store. Everything happens on the disk thread in the order in which it
-// was asked for, so a read sees every earlier write. The first error halts the node, and nothing
-// touches the disk after it.
+// The loop's only way to the Store. Writes happen on the disk thread in the order in which they
+// were asked for. A read sees every earlier write, and perhaps later ones. The first error halts
+// the node, and nothing touches the disk after it.
 class DiskQueue {
  public:
   // `report` gets Raft's Synced and Downloaded inputs, on the loop.

@@ -1,8 +1,9 @@
 #include "node/node.h"
 
 #include "node/recovery.h"
-#include "node/supported_log.h"
+#include "node/repair.h"
 #include "storage/file_names.h"
+#include "storage/markers.h"
 
 namespace keelson::node {
 
@@ -10,15 +11,16 @@ Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeCo
                                          Identity identity, Random random) {
   storage::Disk& disk = environment.disk;
   const storage::Survey found =
-      TRY(survey_supported_log(disk, storage::partition_directory(identity.metadata_dir)));
+      TRY(survey_and_repair(disk, storage::partition_directory(identity.metadata_dir), config));
   auto bootstrap = TRY(read_bootstrap_records(disk, found));
   raft::Quorum::Stored stored = stored_quorum(found, config);
   TRY(check_reachable(stored.voters.voters(), config));
 
-  // Nothing on disk has changed up to here.
+  // Nothing that is sound has changed on disk up to here.
   const storage::Log::Limits limits = log_limits(config.metadata_log);
   Recovered recovered{std::move(stored), TRY(storage::Log::open(disk, found, limits)),
                       std::move(bootstrap)};
+  if (!found.committed) TRY(storage::move_commit_marker(disk, found.directory, {}));
   return std::unique_ptr<Node>(new Node(std::move(environment), std::move(config),
                                         std::move(identity), random, std::move(recovered)));
 }
@@ -39,6 +41,7 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
           Random(random()), [this](StateMachine::Output output) { on_output(std::move(output)); },
           [this] { controller_watchdog_.note_progress(); }),
       feed_(environment_.controller, replica_, machine_),
+      commit_marker_(environment_.loop, replica_.disk(), replica_.quorum().committed()),
       linger_alarm_(environment_.loop.make_alarm([this] {
         for (raft::input::Proposal& proposal : std::exchange(lingering_, {}))
           replica_.step(std::move(proposal));
@@ -95,6 +98,7 @@ void Node::on_output(StateMachine::Output output) {
   if (output.applied) {
     applied_ = *std::move(output.applied);
     feed_.on_applied();
+    commit_marker_.on_committed(applied_.end);
     registration_.check();
     snapshotter_.on_applied(applied_);
   }

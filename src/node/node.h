@@ -7,6 +7,7 @@
 
 #include "config/node_config.h"
 #include "node/commit_feed.h"
+#include "node/commit_marker.h"
 #include "node/environment.h"
 #include "node/periodic_work.h"
 #include "node/replica.h"
@@ -75,6 +76,7 @@ class Node {
   Replica replica_;
   StateMachine machine_;  // The controller thread's.
   CommitFeed feed_;
+  CommitMarker commit_marker_;
   Applied applied_;
   std::optional<raft::Tenure> tenure_;
 

@@ -65,11 +65,8 @@ raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_
           .judge_silence = !quorum.fetch_timeout_is_set};
 }
 
-raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config) {
+raft::VoterHistory stored_voters(const storage::Survey& found, const config::NodeConfig& config) {
   const LogEnd snapshot = found.newest_snapshot();
-  raft::LogOutline log(base_of(found), found.epochs, found.end);
-  log.add_snapshot(snapshot);
-
   raft::VoterHistory voters(
       raft::VoterSet::from_addresses(config.quorum.voters, peer_listener(config)));
   if (!found.snapshots.empty())
@@ -77,7 +74,14 @@ raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::N
   for (const RecordBatch& batch : found.control_batches) {
     if (batch.base_offset() >= snapshot.offset) voters.append(batch);
   }
-  return {found.election, std::move(log), std::move(voters)};
+  return voters;
+}
+
+raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config) {
+  raft::LogOutline log(base_of(found), found.epochs, found.end);
+  log.add_snapshot(found.newest_snapshot());
+  return {found.election, std::move(log), stored_voters(found, config),
+          found.committed.value_or(LogEnd()).offset, found.repairing};
 }
 
 storage::Log::Limits log_limits(const config::MetadataLogConfig& config) {

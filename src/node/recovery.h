@@ -15,6 +15,7 @@ namespace keelson::node {
 
 raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_id);
 
+raft::VoterHistory stored_voters(const storage::Survey& found, const config::NodeConfig& config);
 raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config);
 
 storage::Log::Limits log_limits(const config::MetadataLogConfig& config);

@@ -28,7 +28,8 @@ void StateMachine::load(LogEnd id, storage::SnapshotReader snapshot) {
   if (halted_) return;
   if (const Result<> loaded = load_records(id, snapshot); !loaded) {
     return halt({fmt::format("cannot load the snapshot at offset {}: {}", id.offset,
-                             loaded.error().message)});
+                             loaded.error().message),
+                 loaded.error().is_damage});
   }
   output_.applied = applied_;
   flush();

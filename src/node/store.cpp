@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "storage/file_names.h"
+#include "storage/markers.h"
 #include "storage/quorum_state.h"
 
 namespace keelson::node {
@@ -24,7 +25,7 @@ Result<> Store::apply(const raft::write::Download& download) {
 
 Result<std::vector<ControlRecord>> Store::check_download() const {
   auto reader = TRY(storage::SnapshotReader::open(disk_, download_.value().path()));
-  while (TRY(reader.next())) continue;
+  TRY(reader.check_rest());
   return reader.header().quorum;
 }
 
@@ -34,19 +35,29 @@ Result<> Store::apply(const raft::write::InstallDownload& install) {
   return log_.restart_at(install.id.offset);
 }
 
+Result<> Store::apply(raft::write::Repaired) {
+  TRY(log_.sync());
+  return storage::clear_repair_marker(disk_, directory_);
+}
+
+Result<> Store::mark(LogEnd committed) {
+  TRY(log_.sync());  // A majority may have been quicker than our own disk.
+  return storage::move_commit_marker(disk_, directory_, committed);
+}
+
 Result<Result<raft::SnapshotPiece, ErrorCode>> Store::read(const raft::ReadSnapshot& wanted) {
   using Outcome = Result<raft::SnapshotPiece, ErrorCode>;
   const storage::Path path = directory_ / storage::snapshot_name(wanted.id);
   if (!TRY(disk_.exists(path))) return Outcome(tl::unexpect, ErrorCode::snapshot_not_found);
 
-  const auto file = TRY(disk_.open(path, storage::Disk::Mode::read));
-  const auto size = static_cast<std::int64_t>(file->size());
+  if (!served_ || served_->path() != path)
+    served_ = TRY(storage::SnapshotSource::open(disk_, path));
+  const auto size = static_cast<std::int64_t>(served_->size());
   if (wanted.position < 0 || wanted.position >= size) {
     return Outcome(tl::unexpect, ErrorCode::position_out_of_range);
   }
-  Bytes bytes = TRY(
-      file->read(wanted.position, std::min<std::size_t>(wanted.bytes_max, size - wanted.position)));
-  return Outcome({wanted.id, size, wanted.position, SharedBytes(std::move(bytes))});
+  const std::size_t count = std::min<std::size_t>(wanted.bytes_max, size - wanted.position);
+  return Outcome({wanted.id, size, wanted.position, TRY(served_->read(wanted.position, count))});
 }
 
 Result<storage::SnapshotReader> Store::open_snapshot(LogEnd id) {

@@ -8,6 +8,7 @@
 #include "storage/log.h"
 #include "storage/retention.h"
 #include "storage/snapshot_file.h"
+#include "storage/snapshot_source.h"
 
 namespace keelson::node {
 
@@ -25,7 +26,10 @@ class Store {
   [[nodiscard]] Result<> apply(const raft::write::Truncate& cut) { return log_.truncate(cut.end); }
   [[nodiscard]] Result<> apply(const raft::write::Download& download);
   [[nodiscard]] Result<> apply(const raft::write::InstallDownload& install);
+  [[nodiscard]] Result<> apply(raft::write::Repaired);
   [[nodiscard]] Result<> sync() { return log_.sync(); }
+
+  [[nodiscard]] Result<> mark(LogEnd committed);
 
   // Reads the downloaded snapshot through, and gives the control records in its header.
   [[nodiscard]] Result<std::vector<ControlRecord>> check_download() const;
@@ -42,6 +46,7 @@ class Store {
     return storage::oldest_to_keep(disk_, directory_, log_, retention, now);
   }
   [[nodiscard]] Result<> remove_before(LogEnd base) {
+    served_.reset();  // An open file would keep its space.
     return storage::remove_before(disk_, directory_, log_, base);
   }
 
@@ -50,6 +55,7 @@ class Store {
   storage::Path directory_;
   storage::Log log_;
   std::optional<storage::SnapshotDraft> download_;
+  std::optional<storage::SnapshotSource> served_;
 };
 
 }  // namespace keelson::node

@@ -10,6 +10,17 @@ namespace {
 // Java reads every control record as version 0, whatever the record says.
 constexpr Version only_version = 0;
 
+Result<> check_understood(const RecordBatch& batch) {
+  for (const ControlRecord& record : TRY(decode_control_batch(batch))) {
+    const auto* level = std::get_if<KRaftVersionRecord>(&record);
+    if (level != nullptr &&
+        !supported_levels(feature::kraft_version).contains(level->kraft_version)) {
+      return fail("kraft.version {} needs a newer Keelson", level->kraft_version);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 RecordBatch make_control_batch(std::span<const ControlRecord> records, Offset base_offset,
@@ -52,21 +63,20 @@ Result<std::vector<ControlRecord>> decode_control_batch(const RecordBatch& batch
   return records;
 }
 
+bool starts_epoch(const RecordBatch& batch) {
+  if (!batch.is_control()) return false;
+  const auto records = decode_control_batch(batch);
+  return records && !records->empty() &&
+         std::holds_alternative<LeaderChangeMessage>(records->front());
+}
+
 Result<> check_follows(LogEnd end, const RecordBatch& batch) {
   if (batch.base_offset() != end.offset) {
-    return fail("the batch that should start at {} claims {}", end.offset, batch.base_offset());
+    return damage("the batch that should start at {} claims {}", end.offset, batch.base_offset());
   }
-  // Every leader starts by writing a control batch.
-  if (batch.epoch() < end.epoch || (batch.epoch() > end.epoch && !batch.is_control())) {
-    return fail("a batch of epoch {} follows one of epoch {}", batch.epoch(), end.epoch);
-  }
-  if (!batch.is_control()) return {};
-  for (const ControlRecord& record : TRY(decode_control_batch(batch))) {
-    const auto* level = std::get_if<KRaftVersionRecord>(&record);
-    if (level != nullptr &&
-        !supported_levels(feature::kraft_version).contains(level->kraft_version)) {
-      return fail("kraft.version {} needs a newer Keelson", level->kraft_version);
-    }
+  if (batch.is_control()) TRY(check_understood(batch));
+  if (starts_epoch(batch) ? batch.epoch() <= end.epoch : batch.epoch() != end.epoch) {
+    return damage("a batch of epoch {} follows one of epoch {}", batch.epoch(), end.epoch);
   }
   return {};
 }

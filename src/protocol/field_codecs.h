@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "base/invariant.h"
+#include "base/unicode.h"
 #include "protocol/reader.h"
 #include "protocol/writer.h"
 
@@ -60,9 +61,12 @@ template <Sized T>
 using ClassicLength =
     std::conditional_t<std::is_same_v<T, std::string>, std::int16_t, std::int32_t>;
 
+// Java reads every stray byte as the same character. Were we to keep them, two names that differ
+// for us could be one for a Java peer, and the log would halt it.
 inline void read_contents(Reader& in, std::size_t length, std::string& value) {
-  if (length > string_bytes_max) in.reject("a string is longer than 32767 bytes");
-  value = text_of(in.bytes(length));
+  if (length <= string_bytes_max) value = well_formed(text_of(in.bytes(length)));
+  if (std::max(length, value.size()) > string_bytes_max)
+    in.reject("a string is longer than 32767 bytes");
 }
 inline void write_contents(Writer& out, const std::string& value) {
   INVARIANT(value.size() <= string_bytes_max, "a string of {} bytes", value.size());

@@ -32,6 +32,15 @@ TEST(Reader, RefusesAMessageCutAtAnyByteOrWithOneTooMany) {
   }
 }
 
+TEST(Reader, GivesOnlyStringsThatJavaReadsTheSameWay) {
+  const auto through_the_wire = [](std::string text) {
+    return decode<FetchRequest>(encode(FetchRequest{.rack_id = std::move(text)}, 18), 18);
+  };
+  EXPECT_EQ(through_the_wire("caf\xC3\xA9")->rack_id, "caf\xC3\xA9");
+  EXPECT_EQ(through_the_wire("caf\xE9")->rack_id, "caf\xC3\xA9");
+  EXPECT_FALSE(through_the_wire(std::string(20'000, '\xFF')));
+}
+
 TEST(Reader, WhateverItAcceptsOfMangledBytesCanBeWrittenAndReadAgain) {
   Random random(1);
   int accepted = 0;

@@ -65,17 +65,17 @@ bool checksum_matches(ByteView batch) {
 
 Result<RecordBatch> RecordBatch::parse(const SharedBytes& bytes) {
   const auto header = BatchHeader::read(bytes.view());
-  if (!header) return fail("a batch header is cut short");
+  if (!header) return damage("a batch header is cut short");
   const auto size = header->batch_size();
-  if (!size) return fail("a batch has the impossible length {}", header->length);
-  if (*size > bytes.size()) return fail("a batch of {} bytes is cut short", *size);
-  if (header->magic != 2) return fail("a batch has magic {} in place of 2", header->magic);
-  if (!checksum_matches(bytes.view().first(*size))) return fail("a batch fails its checksum");
+  if (!size) return damage("a batch has the impossible length {}", header->length);
+  if (*size > bytes.size()) return damage("a batch of {} bytes is cut short", *size);
+  if (header->magic != 2) return damage("a batch has magic {} in place of 2", header->magic);
+  if (!checksum_matches(bytes.view().first(*size))) return damage("a batch fails its checksum");
 
   constexpr Offset base_offset_max(std::int64_t{1} << 62);  // So that no sum can overflow.
   if (header->base_offset < Offset(0) || header->base_offset > base_offset_max ||
       header->last_offset_delta < 0) {
-    return fail("a batch has the impossible offset {}", header->base_offset);
+    return damage("a batch has the impossible offset {}", header->base_offset);
   }
   return RecordBatch(*header, bytes.slice(0, *size));
 }

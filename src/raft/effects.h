@@ -113,11 +113,13 @@ struct CheckDownload {
 struct InstallDownload {
   LogEnd id;
 };
+// The log again holds all that this node may have acknowledged.
+struct Repaired {};
 
 }  // namespace write
 
 using Write = std::variant<write::Election, write::Append, write::Truncate, write::Download,
-                           write::CheckDownload, write::InstallDownload>;
+                           write::CheckDownload, write::InstallDownload, write::Repaired>;
 
 struct Call {
   Link link;

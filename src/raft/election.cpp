@@ -69,7 +69,7 @@ std::optional<NodeId> Quorum::absent_voter() const {
 bool Quorum::should_stand(Instant when) {
   const bool eligible =
       is_voter() || (history_.last_change() > committed_ && history_.was_voter(settings_.self));
-  return eligible && !stopping_ && due(when);
+  return eligible && !stopping_ && !repairing_ && due(when);
 }
 
 void Quorum::stand() {
@@ -144,6 +144,10 @@ void Quorum::become_candidate() {
   role_ = Candidate{Ballot(voters(), settings_.self), now_ + succession_.election_timer()};
 }
 
+bool Quorum::could_vote_for(const Vote& vote) const {
+  return !repairing_ && vote.log_end >= log_.end();
+}
+
 void Quorum::serve(RequestId id, const Vote& vote) {
   const NodeId candidate = vote.candidate.id;
   if (candidate == settings_.self.id) return answer(id, {.error = ErrorCode::invalid_request});
@@ -158,7 +162,7 @@ void Quorum::serve(RequestId id, const Vote& vote) {
 
   // A vote that was stored at kraft.version 0 has lost its directory.
   const bool free = !election_.voted_for || names(*election_.voted_for, vote.candidate);
-  const bool granted = free && !election_.leader && vote.log_end >= log_.end();
+  const bool granted = free && !election_.leader && could_vote_for(vote);
   if (granted) {
     election_.voted_for = vote.candidate;
     role_ = Unattached{now_ + succession_.election_timer()};
@@ -175,7 +179,7 @@ void Quorum::serve_pre_vote(RequestId id, const Vote& vote, bool may_hold) {
     }
     if (follower->watch.ever_answered()) return answer_vote(id, vote, false);
   }
-  const bool granted = vote.log_end >= log_.end();
+  const bool granted = could_vote_for(vote);
   if (settings_.fast_failover) make_way(vote, granted);
   answer_vote(id, vote, granted);
 }

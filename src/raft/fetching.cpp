@@ -29,16 +29,19 @@ void Quorum::fetch_from(Follower& follower) {
   const std::optional<Follower::Download>& download = follower.download;
   if ((download && download->complete) || !may_fetch(link)) return;
 
+  Fetch fetch = next_fetch();
+  if (repairing_ && !follower.repair_target) fetch.position = beyond_any_log();
   const Request request =
       download ? Request(FetchSnapshot{election_.epoch, settings_.self, download->id,
                                        download->position, settings_.snapshot_piece_bytes_max})
-               : next_fetch();
+               : fetch;
   if (call(link, follower.endpoints, request)) follower.watch.asked(now_);
 }
 
 // Any node's answer to a fetch names the leader. A voter first tries pre-votes, which do too.
 void Quorum::search_for_leader() {
-  if (is_voter() && settings_.fast_failover && !succession_.has_lost_a_round()) return;
+  const bool will_canvass = is_voter() && !repairing_ && settings_.fast_failover;
+  if (will_canvass && !succession_.has_lost_a_round()) return;
   const auto ask = [&](NodeId peer, const Endpoints& endpoints) {
     const Link link{peer, Lane::fetch};
     if (may_fetch(link)) call(link, endpoints, next_fetch());
@@ -54,6 +57,7 @@ void Quorum::search_for_leader() {
 }
 
 Result<> Quorum::take(const Fetch& asked, const Reply& reply, Follower& follower) {
+  if (asked.position == beyond_any_log()) take_repair_target(reply, follower);
   if (asked.position != log_.end() || follower.download) return {};
 
   if (const auto* divergence = std::get_if<Diverged>(&reply.body)) return truncate(*divergence);
@@ -76,6 +80,7 @@ Result<> Quorum::take(const Fetch& asked, const Reply& reply, Follower& follower
     committed_ = std::max(committed_, std::min(high_watermark, log_.end().offset));
     follower.caught_up = reply.high_watermark && high_watermark <= log_.end().offset;
     if (!first_high_watermark_) first_high_watermark_ = reply.high_watermark;
+    finish_repair_if_due(follower);
   }
   return {};
 }

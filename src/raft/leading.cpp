@@ -146,7 +146,7 @@ bool Quorum::act(Resigned& resigned) {
            EndEpoch{election_.epoch, settings_.self.id, settings_.endpoints, resigned.successors});
     }
   }
-  if (!is_voter()) search_for_leader();
+  if (!is_voter() || repairing_) search_for_leader();
   return false;
 }
 

@@ -215,7 +215,7 @@ std::optional<Request> Quorum::membership_request(const Follower& follower) cons
 
 void Quorum::keep_membership_current(Follower& follower) {
   // Not while catching up, when the voter set that we see is one of the past.
-  if (!follower.caught_up || stopping_ || follower.watch.suspicion()) return;
+  if (!follower.caught_up || repairing_ || stopping_ || follower.watch.suspicion()) return;
   const Link link{follower.leader, Lane::control};
   if (!due(follower.next_membership_check) || links_.busy(link)) return;
   follower.next_membership_check = now_ + std::max<Duration>(settings_.fetch_timeout / 4, 10ms);

@@ -27,8 +27,9 @@ Quorum::Quorum(Settings settings, Stored stored, Random random, Instant now)
       persisted_(stored.election),
       log_(std::move(stored.log)),
       history_(std::move(stored.voters)),
+      repairing_(stored.repairing),
       disk_(log_.end().offset),
-      committed_(log_.newest_snapshot().offset),
+      committed_(std::max(stored.committed, log_.newest_snapshot().offset)),
       links_(settings_.retry_backoff),
       succession_(settings_, random),
       last_leader_contact_(now),
@@ -67,6 +68,7 @@ void Quorum::advance() {
   if (!std::holds_alternative<Leader>(role_)) advance_change();
   release_held_votes(false);
   check_stopped();
+  give_up_repair_if_due();
   release_held_fetches();
   issue_election_state();
 }
@@ -108,7 +110,8 @@ void Quorum::on(const input::Answered& answered) {
       [&](const FetchSnapshot&) { good = on_fetch_outcome(link, sent, outcome); },
       [&](AskVersions) { on_versions(link, outcome); },
       [&](const UpdateVoter&) {
-        if (Follower* follower = following()) follower->introduced = good;
+        const bool futile = outcome && outcome->error == ErrorCode::unsupported_version;
+        if (Follower* follower = following()) follower->introduced = good || futile;
       },
       // Only the log says whether we have joined.
       [](const auto&) {},
@@ -125,10 +128,10 @@ void Quorum::on(const input::Answered& answered) {
 
 void Quorum::on(input::Introduced introduced) {
   constexpr std::size_t remembered_max = 1024;
-  if (introduced.native && native_peers_.size() < remembered_max) {
-    native_peers_.insert(introduced.peer);
-  } else {
+  if (!introduced.native) {
     native_peers_.erase(introduced.peer);
+  } else if (native_peers_.size() < remembered_max || voters().find(introduced.peer) != nullptr) {
+    native_peers_.insert(introduced.peer);
   }
 }
 

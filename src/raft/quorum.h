@@ -27,6 +27,8 @@ class Quorum {
     ElectionState election;
     LogOutline log;
     VoterHistory voters;
+    Offset committed;  // As far as is known; the log reaches at least this far.
+    bool repairing = false;
   };
 
   Quorum(Settings settings, Stored stored, Random random, Instant now);
@@ -47,6 +49,8 @@ class Quorum {
   [[nodiscard]] std::optional<NodeId> leader() const;
   [[nodiscard]] Endpoints leader_endpoints() const;
   [[nodiscard]] std::optional<Tenure> tenure() const;
+  // Damage has taken records that it may have acknowledged, so it neither votes nor stands.
+  [[nodiscard]] bool repairing() const { return repairing_; }
   // After ShutDown: the leadership, if we had it, has been handed over.
   [[nodiscard]] bool stopped() const { return stopping_ && stopping_->done; }
 
@@ -120,6 +124,7 @@ class Quorum {
   void canvass(Ballot& ballot, bool pre_vote);
   void count_vote(NodeId voter, const Vote& asked, const LinkResult<Reply>& outcome);
   [[nodiscard]] bool surely_leaderless() const;
+  [[nodiscard]] bool could_vote_for(const Vote& vote) const;
   void become_unattached(Epoch epoch);
   void become_candidate();
   void serve(RequestId id, const Vote& vote);
@@ -152,6 +157,12 @@ class Quorum {
   [[nodiscard]] Result<> take(const FetchSnapshot& asked, const Reply& reply, Follower& follower);
   [[nodiscard]] Result<> truncate(const Diverged& divergence);
   void on(input::Downloaded downloaded);
+
+  // repairing.cpp
+  [[nodiscard]] LogEnd beyond_any_log() const;
+  void take_repair_target(const Reply& reply, Follower& follower) const;
+  void finish_repair_if_due(const Follower& follower);
+  void give_up_repair_if_due();
 
   // leading.cpp
   void become_leader(const std::vector<NodeId>& granting);
@@ -200,6 +211,7 @@ class Quorum {
   Role role_;
   LogOutline log_;
   VoterHistory history_;
+  bool repairing_;
   SyncProgress disk_;
   Offset committed_;
   std::optional<Offset> first_high_watermark_;

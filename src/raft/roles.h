@@ -31,6 +31,7 @@ struct Follower {
   LeaderWatch watch;
   Instant stand_at = never;
   std::optional<Download> download;
+  std::optional<Offset> repair_target;  // Where this leader's log ended when we first asked.
 
   bool caught_up = false;   // It has all that the leader last called committed.
   bool introduced = false;  // The leader has taken its UpdateVoter.

@@ -62,7 +62,7 @@ class Server {
                                         background_thread_,
                                         storage::system_disk(),
                                         network_,
-                                        [](const Error& error) { leave(error.message); }};
+                                        [this](const Error& error) { halt(error); }};
     const node::Identity identity{directories.cluster_id, directories.directory_id,
                                   directories.metadata_dir};
     node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
@@ -76,14 +76,20 @@ class Server {
     return {};
   }
 
-  void run() { loop_.run(); }
+  // Until it is told to stop, or finds a file damaged.
+  Result<> run() {
+    loop_.run();
+    return outcome_;
+  }
 
  private:
   Result<> listen(const SecuredListener& configured) {
     const net::ListenerLimits limits{
         static_cast<std::size_t>(config_.network.request_bytes_max),
         config_.network.connections_max_idle,
-        descriptors_for_clients() / config_.controller_listeners.size()};
+        std::min<std::size_t>(config_.network.connections_max,
+                              descriptors_for_clients() / config_.controller_listeners.size()),
+        static_cast<std::size_t>(config_.network.bytes_in_flight_max)};
     listeners_.push_back(TRY(net::listen(
         loop_, {configured.host, configured.port}, limits,
         [this, name = configured.name](const Address& peer) { return serve({name, peer}); })));
@@ -103,6 +109,12 @@ class Server {
                                : responder.close(response.error().message);
                     });
     };
+  }
+
+  void halt(const Error& error) {
+    if (!error.is_damage || deadline_) leave(error.message);
+    outcome_ = tl::unexpected(error);
+    loop_.stop();
   }
 
   void shut_down() {
@@ -129,16 +141,23 @@ class Server {
   std::vector<std::unique_ptr<net::Listener>> listeners_;
   std::unique_ptr<node::Node> node_;
   std::unique_ptr<Alarm> deadline_;
+  Result<> outcome_;
 };
 
 }  // namespace
 
 Result<> run(const config::NodeConfig& config) {
   TRY(config::check_can_start(config));
-  Server server(config);
-  TRY(server.start());
-  server.run();
-  return {};
+  // Damage is repaired at start-up. If it keeps coming back, the disk needs an operator.
+  constexpr int restarts_max = 10;
+  for (int restarts = 0;; ++restarts) {
+    Server server(config);
+    TRY(server.start());
+    const Result<> outcome = server.run();
+    if (outcome) return {};
+    if (restarts == restarts_max) return fail("{}; replace the disk", outcome.error().message);
+    log::warn("{}; starting again to repair it", outcome.error().message);
+  }
 }
 
 }  // namespace keelson::server

@@ -9,6 +9,11 @@
 #include "storage/leftovers.h"
 
 namespace keelson::storage {
+namespace {
+
+constexpr std::string_view torn_tail_name = "keelson-torn-tail";
+
+}  // namespace
 
 Result<Log> Log::open(Disk& disk, const Survey& found, Limits limits) {
   Log log(disk, found.directory, limits);
@@ -20,6 +25,7 @@ Result<Log> Log::open(Disk& disk, const Survey& found, Limits limits) {
   for (const Survey::Segment& segment : found.segments) TRY(log.reopen(segment));
   if (log.segments_.empty()) TRY(log.start_segment(found.start));
   log.end_ = found.end;
+  log.epochs_ = found.epochs;
   return log;
 }
 
@@ -27,10 +33,11 @@ Result<> Log::reopen(const Survey::Segment& found) {
   const Path path = directory_ / segment_name(found.base);
   auto file = TRY(disk_->open(path, Disk::Mode::update));
   if (file->size() > found.sound_bytes) {
-    log::warn(
-        "Trimming {} bytes from {}: a crash interrupted their write, so they were never "
-        "acknowledged",
-        file->size() - found.sound_bytes, path.string());
+    // Rarely, damage looks like this too, so the bytes are kept until the next such crash.
+    const Bytes tail = TRY(file->read(found.sound_bytes, file->size() - found.sound_bytes));
+    log::warn("Trimming {} bytes from {}, which a crash left unfinished; a copy is in {}",
+              tail.size(), path.string(), torn_tail_name);
+    TRY(replace_file(*disk_, directory_ / torn_tail_name, tail));
     TRY(file->truncate(found.sound_bytes));
   }
   TRY(file->sync());
@@ -65,6 +72,8 @@ Result<> Log::append(const RecordBatch& batch) {
   if (position == 0) segment.first_timestamp = timestamp;
   segment.index.note(batch.base_offset(), position);
   unwritten_.insert(unwritten_.end(), bytes.begin(), bytes.end());
+  if (epochs_.empty() || epochs_.back().epoch != batch.epoch())
+    epochs_.push_back({batch.epoch(), end_});
   end_ = batch.end_offset();
   unsynced_ = true;
   return unwritten_.size() < mebibyte ? Result<>() : flush();
@@ -94,6 +103,7 @@ Result<> Log::truncate(Offset end) {
   const Place place = TRY(find(segment, end));
   if (place.header.base_offset != end) return damaged(segment, end, "the leader's batches differ");
   segment.index.forget_from(place.position);
+  std::erase_if(epochs_, [&](const EpochStart& start) { return start.offset >= end; });
   end_ = end;
   TRY(segment.file->truncate(place.position));
   return segment.file->sync();
@@ -103,6 +113,7 @@ Result<> Log::restart_at(Offset start) {
   unwritten_.clear();
   unsynced_ = false;
   for (; !segments_.empty(); segments_.pop_back()) TRY(remove_segment(segments_.back().base));
+  epochs_.clear();
   end_ = start;
   return start_segment(start);
 }
@@ -128,16 +139,24 @@ Result<> Log::remove_segment(Offset base) {
 }
 
 Result<Log::Place> Log::find(const Segment& segment, Offset offset) const {
-  std::uint64_t position = segment.index.position_before(offset);
-  while (true) {
+  auto [base, position] =
+      segment.index.before(offset).value_or(SegmentIndex::Entry{segment.base, 0});
+  while (position + BatchHeader::size <= segment.file->size()) {
     const auto header = BatchHeader::read(TRY(segment.file->read(position, BatchHeader::size)));
     const auto size = header ? header->batch_size() : std::nullopt;
-    if (!size || *size > segment.file->size() - position) {
-      return damaged(segment, offset, "a batch has an impossible length");
-    }
+    if (!size || *size > segment.file->size() - position || !belongs_at(base, *header)) break;
     if (header->end_offset() > offset) return Place{position, *header};
+    base = header->end_offset();
     position += *size;
   }
+  return damaged(segment, offset, "a batch's header has changed");
+}
+
+// The checksum covers neither field, and a wrong one would halt every Java replica that got it.
+bool Log::belongs_at(Offset offset, const BatchHeader& header) const {
+  const auto next = std::ranges::upper_bound(epochs_, offset, {}, &EpochStart::offset);
+  return header.base_offset == offset && next != epochs_.begin() &&
+         header.epoch == std::prev(next)->epoch;
 }
 
 Result<std::vector<RecordBatch>> Log::read(Offset from, std::size_t bytes_max) {
@@ -151,13 +170,19 @@ Result<std::vector<RecordBatch>> Log::read(Offset from, std::size_t bytes_max) {
   auto batches =
       RecordBatch::parse_all(SharedBytes(TRY(segment.file->read(place.position, count))));
   if (!batches) return damaged(segment, from, batches.error().message);
+  Offset next = place.header.base_offset;
+  for (const RecordBatch& batch : *batches) {
+    if (!belongs_at(next, batch.header()))
+      return damaged(segment, next, "a batch's header has changed");
+    next = batch.end_offset();
+  }
   return batches;
 }
 
 tl::unexpected<Error> Log::damaged(const Segment& segment, Offset offset,
                                    std::string_view fault) const {
-  return fail("{} is damaged near offset {}: {}",
-              (directory_ / segment_name(segment.base)).string(), offset, fault);
+  return damage("{} is damaged near offset {}: {}",
+                (directory_ / segment_name(segment.base)).string(), offset, fault);
 }
 
 }  // namespace keelson::storage

@@ -70,6 +70,7 @@ class Log {
   [[nodiscard]] Result<> remove_segment(Offset base);
   [[nodiscard]] Result<> flush();
   [[nodiscard]] Result<Place> find(const Segment& segment, Offset offset) const;
+  [[nodiscard]] bool belongs_at(Offset offset, const BatchHeader& header) const;
   [[nodiscard]] tl::unexpected<Error> damaged(const Segment& segment, Offset offset,
                                               std::string_view fault) const;
 
@@ -78,6 +79,7 @@ class Log {
   Limits limits_;
   std::deque<Segment> segments_;  // Never empty.
   Offset end_;
+  std::vector<EpochStart> epochs_;
   Bytes unwritten_;  // Gathers small batches, so that a group commit is one write.
   bool unsynced_ = false;
 };

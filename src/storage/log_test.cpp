@@ -8,23 +8,13 @@
 #include "storage/file_names.h"
 #include "storage/quorum_state.h"
 #include "storage/retention.h"
+#include "storage/testing/batches.h"
 #include "storage/testing/memory_disk.h"
 
 namespace keelson::storage {
 namespace {
 
 const Path directory = "/data/__cluster_metadata-0";
-
-RecordBatch data_batch(Offset base, Epoch epoch, std::size_t value_bytes = 40) {
-  BatchBuilder batch(BatchBuilder::Kind::data, base, epoch, Timestamp());
-  batch.add(std::nullopt, Bytes(value_bytes, 7));
-  batch.add(std::nullopt, Bytes(value_bytes, 9));
-  return std::move(batch).finish();
-}
-
-RecordBatch leader_change(Offset base, Epoch epoch) {
-  return make_control_batch(std::array<ControlRecord, 1>{LeaderChangeMessage{}}, base, epoch, {});
-}
 
 class LogTest : public testing::Test {
  protected:
@@ -114,7 +104,7 @@ TEST_F(LogTest, RetentionNeverDeletesWhatNoSnapshotCovers) {
   EXPECT_EQ(left.end, Offset(60));
 }
 
-TEST_F(LogTest, AnyFlippedBitStopsTheNodeAndChangesNothing) {
+TEST_F(LogTest, AnyFlippedBitIsNamedAndChangesNothing) {
   filled(4);
   const Bytes whole = read_file(disk, first_segment).value();
   for (std::size_t bit = 0; bit < whole.size() * 8; ++bit) {

@@ -49,6 +49,7 @@ Result<LogEnd> oldest_to_keep(Disk& disk, const Path& directory, const Log& log,
 }
 
 Result<> remove_before(Disk& disk, const Path& directory, Log& log, LogEnd base) {
+  TRY(disk.sync_directory(directory));  // Another thread may only just have named the snapshot.
   TRY(log.remove_before(base.offset));
   for (const LogEnd id : TRY(list_snapshots(disk, directory))) {
     if (id.offset < base.offset) TRY(disk.remove(directory / snapshot_name(id)));

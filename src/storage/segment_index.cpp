@@ -14,9 +14,9 @@ void SegmentIndex::forget_from(std::uint64_t position) {
   while (!entries_.empty() && entries_.back().position >= position) entries_.pop_back();
 }
 
-std::uint64_t SegmentIndex::position_before(Offset offset) const {
+std::optional<SegmentIndex::Entry> SegmentIndex::before(Offset offset) const {
   const auto after = std::ranges::upper_bound(entries_, offset, {}, &Entry::offset);
-  return after == entries_.begin() ? 0 : std::prev(after)->position;
+  return after == entries_.begin() ? std::nullopt : std::optional(*std::prev(after));
 }
 
 }  // namespace keelson::storage

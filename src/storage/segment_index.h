@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/ids.h"
@@ -11,18 +12,19 @@ namespace keelson::storage {
 // log is read through at every start anyway, to check it.
 class SegmentIndex {
  public:
-  // Batches must be noted in order.
-  void note(Offset base_offset, std::uint64_t position);
-  void forget_from(std::uint64_t position);
-
-  // The position of a batch that starts at or a little before `offset`.
-  [[nodiscard]] std::uint64_t position_before(Offset offset) const;
-
- private:
   struct Entry {
     Offset offset;
     std::uint64_t position;
   };
+
+  // Batches must be noted in order.
+  void note(Offset base_offset, std::uint64_t position);
+  void forget_from(std::uint64_t position);
+
+  // A batch that starts at or a little before `offset`. Nothing, if that is the first.
+  [[nodiscard]] std::optional<Entry> before(Offset offset) const;
+
+ private:
   std::vector<Entry> entries_;
 };
 

@@ -64,7 +64,10 @@ Result<SnapshotReader> SnapshotReader::open(Disk& disk, const Path& path) {
 Result<> SnapshotReader::read_header() {
   const RecordBatch first = TRY(next_of_any_kind());
   auto records = decode_control_batch(first);
-  if (!first.is_control() || !records || records->empty() ||
+  if (first.is_control() && !records) {
+    return fail("cannot use {}: {}", path_.string(), records.error().message);
+  }
+  if (!first.is_control() || records->empty() ||
       !std::holds_alternative<SnapshotHeaderRecord>(records->front())) {
     return damaged("it does not start with a snapshot header");
   }
@@ -86,18 +89,27 @@ Result<std::optional<RecordBatch>> SnapshotReader::next() {
   return std::nullopt;
 }
 
+Result<> SnapshotReader::check_rest() {
+  while (TRY(next())) continue;
+  return {};
+}
+
 Result<RecordBatch> SnapshotReader::next_of_any_kind() {
   auto batch = batches_.next();
+  if (!batch && !batch.error().is_damage) return tl::unexpected(batch.error());
   if (!batch) return damaged(batch.error().message);
   if (!*batch) return damaged("it ends before its footer");
   if ((*batch)->base_offset() != next_offset_) return damaged("a batch is out of order");
+  if (std::exchange(epoch_, (*batch)->epoch()).value_or((*batch)->epoch()) != epoch_) {
+    return damaged("its batches are of different epochs");
+  }
   next_offset_ = (*batch)->end_offset();
   return **std::move(batch);
 }
 
 tl::unexpected<Error> SnapshotReader::damaged(std::string_view fault) const {
-  return fail("{} is damaged at offset {} (byte {}): {}", path_.string(), next_offset_,
-              batches_.position(), fault);
+  return damage("{} is damaged at offset {} (byte {}): {}", path_.string(), next_offset_,
+                batches_.position(), fault);
 }
 
 }  // namespace keelson::storage

@@ -76,6 +76,7 @@ class SnapshotReader {
 
   // The next batch of metadata records. Empty at the footer; an error if there is none.
   [[nodiscard]] Result<std::optional<RecordBatch>> next();
+  [[nodiscard]] Result<> check_rest();
 
  private:
   SnapshotReader(Path path, std::unique_ptr<File> file)
@@ -89,6 +90,7 @@ class SnapshotReader {
   std::unique_ptr<File> file_;
   BatchReader batches_;
   Offset next_offset_;
+  std::optional<Epoch> epoch_;
   SnapshotHeader header_;
 };
 

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "protocol/election_state.h"
@@ -28,6 +31,9 @@ struct Survey {
 
   Path directory;
   ElectionState election;
+  std::optional<LogEnd> committed;  // By the commit marker.
+  bool repairing = false;
+  bool by_kafka = false;  // It has run here since we did, so the commit marker may be far behind.
   std::vector<Snapshot> snapshots;  // Oldest first, with the zero checkpoint if it is there.
 
   // The log. If the newest snapshot has overtaken it, these describe an empty one that starts
@@ -51,5 +57,13 @@ using BatchVisitor = std::function<void(const Survey& so_far, const RecordBatch&
 // Fails, naming the file and the offset, on any damage other than a torn tail.
 [[nodiscard]] Result<Survey> survey(Disk& disk, const Path& directory,
                                     const BatchVisitor& visit = nullptr);
+
+// The same for `found.directory`, as if the ignored files were not there. After a failure, `found`
+// holds what came before it.
+[[nodiscard]] Result<> survey_into(Survey& found, Disk& disk, std::span<const std::string> ignored,
+                                   const BatchVisitor& visit = nullptr);
+
+// Whether the log holds `point`, rather than stopping short of it or leading elsewhere.
+[[nodiscard]] bool passes_through(const Survey& found, LogEnd point);
 
 }  // namespace keelson::storage

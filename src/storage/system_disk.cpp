@@ -49,8 +49,9 @@ class SystemFile final : public File {
     for (std::size_t done = 0; done < count;) {
       const ssize_t got = TEMP_FAILURE_RETRY(::pread(
           descriptor_.number(), &bytes[done], count - done, static_cast<off_t>(position + done)));
+      if (got < 0 && errno == EIO) return damage("the disk cannot read {}", path_.string());
       if (got < 0) return cannot("read", path_);
-      if (got == 0) return fail("{} ends early, at byte {}", path_.string(), position + done);
+      if (got == 0) return damage("{} ends early, at byte {}", path_.string(), position + done);
       done += got;
     }
     return bytes;
@@ -76,8 +77,12 @@ class SystemFile final : public File {
   }
 
   Result<> sync() override {
-    if (::fdatasync(descriptor_.number()) != 0) return cannot("sync", path_);
-    return {};
+    if (::fdatasync(descriptor_.number()) == 0) return {};
+    const auto failure = cannot("sync", path_);
+    // Linux keeps the pages that it could not write, and calls them clean. The next process must
+    // not find them there, and take them for durable.
+    ::posix_fadvise(descriptor_.number(), 0, 0, POSIX_FADV_DONTNEED);
+    return failure;
   }
 
  private:

@@ -33,7 +33,8 @@ Result<std::unique_ptr<FrozenDirectory>> FrozenDirectory::freeze(Disk& disk,
                                                                  const Path& directory) {
   std::unique_ptr<FrozenDirectory> frozen(new FrozenDirectory(disk));
   if (!TRY(disk.exists(directory))) return frozen;
-  for (const std::string& name : TRY(disk.list(directory))) {
+  frozen->names_ = TRY(disk.list(directory));
+  for (const std::string& name : frozen->names_) {
     if (!storage::parse_segment_name(name) && !storage::parse_snapshot_name(name)) continue;
     frozen->held_[directory / name] = TRY(disk.open(directory / name, Mode::read));
   }
@@ -51,13 +52,7 @@ Result<bool> FrozenDirectory::exists(const Path& path) {
   return held_.contains(path) ? true : disk_.exists(path);
 }
 
-Result<std::vector<std::string>> FrozenDirectory::list(const Path& directory) {
-  std::vector<std::string> names;
-  for (const auto& [path, file] : held_) {
-    if (path.parent_path() == directory) names.push_back(path.filename().string());
-  }
-  return names;
-}
+Result<std::vector<std::string>> FrozenDirectory::list(const Path& /*directory*/) { return names_; }
 
 Result<> FrozenDirectory::rename(const Path& /*from*/, const Path& /*to*/) { return read_only(); }
 Result<> FrozenDirectory::remove(const Path& /*path*/) { return read_only(); }

@@ -33,6 +33,7 @@ class FrozenDirectory final : public storage::Disk {
 
   Disk& disk_;
   std::map<Path, std::unique_ptr<storage::File>> held_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace keelson::tools

@@ -9,7 +9,9 @@ target_compile_options(keelson_sim PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(simulate main.cpp)
 target_link_libraries(simulate PRIVATE keelson_sim)
-add_test(NAME sim_seeds COMMAND simulate seeds 1 $<IF:$<CONFIG:Release>,400,20>)
+foreach(first 1 1001)
+  add_test(NAME sim_seeds_from_${first} COMMAND simulate seeds ${first} $<IF:$<CONFIG:Release>,1000,20>)
+endforeach()
 
 add_executable(sim_test ${scenarios})
 target_link_libraries(sim_test PRIVATE keelson_sim GTest::gtest_main)

@@ -24,8 +24,10 @@ void Admin::set_quota(NodeId controller, Callback<bool> done) {
 
 void Admin::create_topic(NodeId controller, Callback<bool> done) {
   const std::string name = fmt::format("{}-{}", client_.name(), ++sequence_);
-  const CreateTopicsRequest request{
-      .topics = {{.name = name, .num_partitions = 2, .replication_factor = 2}}};
+  const CreateTopicsRequest request{.topics = {{.name = name,
+                                                .num_partitions = 2,
+                                                .replication_factor = 3,
+                                                .configs = {{"min.insync.replicas", "2"}}}}};
   client_.to(controller).call(request, [=, this, done = std::move(done)](auto response) mutable {
     const bool written = response && response->topics.at(0).error_code == ErrorCode::none;
     cluster_.world().story.require(
@@ -46,7 +48,7 @@ void Admin::keep_writing(Duration pause_max, NodeId controller) {
     scheduler.after(scheduler.random().between(0ms, written ? pause_max : 50ms),
                     [=, this] { keep_writing(pause_max, next); });
   };
-  scheduler.one_in(30) ? create_topic(controller, go_on) : set_quota(controller, go_on);
+  scheduler.one_in(15) ? create_topic(controller, go_on) : set_quota(controller, go_on);
 }
 
 }  // namespace keelson::sim

@@ -1,84 +1,34 @@
 #include "sim/broker.h"
 
-#include <algorithm>
-
 #include "protocol/cluster_messages.h"
 #include "protocol/features.h"
-#include "sim/wire_checks.h"
+#include "protocol/partition_messages.h"
 
 namespace keelson::sim {
-namespace {
 
-constexpr Duration heartbeat_interval = 500ms;
-
-}  // namespace
-
-Broker::Broker(Cluster& cluster, NodeId id)
+Broker::Broker(Cluster& cluster, NodeId id, Instant steady_from)
     : cluster_(cluster),
+      scheduler_(cluster.world().scheduler),
       id_(id),
-      fetcher_(cluster, id, fmt::format("raft-client-{}", id)),
-      lifecycle_(cluster, id, fmt::format("broker-{}", id)) {
-  fetch();
+      steady_from_(steady_from),
+      observer_(cluster, id),
+      client_(cluster, id, fmt::format("broker-{}", id)) {
   enrol();
-}
-
-void Broker::fetch() {
-  const raft::Fetch asked{.epoch = epoch_,
-                          .replica = ReplicaKey{id_, Setup::identity_of(id_).directory_id},
-                          .position = log_end(),
-                          .high_watermark = committed_ > Offset(0) ? committed_ : Offset(-1),
-                          .max_wait = 500ms,
-                          .max_bytes = mebibyte};
-  fetcher_.to(controller_).call(raft::render(asked, cluster_id), [this, asked](auto response) {
-    const raft::Reply reply = response ? raft::parse(*response, listener_name) : raft::Reply();
-    if (response) check_answer(cluster_.world().story, id_, asked, reply);
-    if (response && reply.error == ErrorCode::none) take(reply);
-
-    epoch_ = std::max(epoch_, reply.epoch);
-    const bool directed = reply.leader && reply.epoch == epoch_;
-    controller_ = directed ? *reply.leader : next_voter(cluster_.setup(), controller_);
-    cluster_.world().scheduler.after(directed ? 0ms : 50ms, [this] { fetch(); });
-  });
-}
-
-void Broker::take(const raft::Reply& reply) {
-  if (const auto* diverged = std::get_if<raft::Diverged>(&reply.body)) {
-    const LogEnd shared = diverged->last_shared;
-    while (log_end().epoch > shared.epoch || log_end().offset > shared.offset) log_.pop_back();
-  }
-  if (const auto* snapshot = std::get_if<raft::NeedsSnapshot>(&reply.body)) {
-    cluster_.world().story.require(snapshot->id.offset > committed_,
-                                   "broker {} was offered a snapshot that is behind it", id_);
-    log_ = {snapshot->id};
-    committed_ = snapshot->id.offset;
-  }
-  const auto* fetched = std::get_if<raft::Fetched>(&reply.body);
-  if (fetched == nullptr) return;
-  for (const RecordBatch& batch : fetched->batches) {
-    log_.push_back({batch.epoch(), batch.end_offset()});
-  }
-
-  const Offset committed = std::min(reply.high_watermark.value_or(committed_), log_end().offset);
-  if (committed <= committed_) return;
-  committed_ = committed;
-  const Ledger::Entry* entry = cluster_.ledger().ending_at(committed);
-  cluster_.world().story.require(
-      entry != nullptr && std::ranges::binary_search(log_, LogEnd{entry->batch.epoch(), committed}),
-      "broker {} was given another history up to offset {}", id_, committed);
 }
 
 void Broker::enrol() {
   const BrokerRegistrationRequest request{.broker_id = id_,
                                           .cluster_id = cluster_id,
-                                          .incarnation_id = Uuid{2, id_.value},
+                                          .incarnation_id = Uuid{1 + incarnation_, id_.value},
                                           .listeners = {{"PLAINTEXT", "simulated", 9092}},
                                           .features = supported_features(),
-                                          .log_dirs = {Setup::identity_of(id_).directory_id}};
-  lifecycle_.to(controller_).call(request, [this](auto response) {
+                                          .log_dirs = {Setup::identity_of(id_).directory_id},
+                                          .previous_broker_epoch = epoch_};
+  controller().call(request, [this](auto response) {
     if (!response || response->error_code != ErrorCode::none) {
-      return cluster_.world().scheduler.after(100ms, [this] { enrol(); });
+      return scheduler_.after(200ms, [this] { enrol(); });
     }
-    broker_epoch_ = response->broker_epoch;
+    epoch_ = response->broker_epoch;
     cluster_.world().story.require(cluster_.ledger().image().brokers.find(id_) != nullptr,
                                    "broker {} was registered, but that is not committed", id_);
     heartbeat();
@@ -86,14 +36,58 @@ void Broker::enrol() {
 }
 
 void Broker::heartbeat() {
-  const BrokerHeartbeatRequest request{.broker_id = id_,
-                                       .broker_epoch = broker_epoch_.value(),
-                                       .current_metadata_offset = committed_ - 1};
-  lifecycle_.to(controller_).call(request, [this](auto response) {
+  const BrokerHeartbeatRequest request{
+      .broker_id = id_, .broker_epoch = epoch_, .current_metadata_offset = committed() - 1};
+  controller().call(request, [this](auto response) {
     // An earlier attempt to register can arrive late, and take the place of the one we know of.
     const bool stale = response && response->error_code == ErrorCode::stale_broker_epoch;
-    cluster_.world().scheduler.after(heartbeat_interval,
-                                     [this, stale] { stale ? enrol() : heartbeat(); });
+    scheduler_.after(500ms, [this, stale] { stale ? enrol() : go_on(); });
+  });
+}
+
+void Broker::go_on() {
+  if (scheduler_.now() < steady_from_ && scheduler_.one_in(15)) return restart();
+  if (scheduler_.one_in(2)) alter_an_isr();
+  if (scheduler_.one_in(4)) allocate_producer_ids();
+  heartbeat();
+}
+
+void Broker::restart() {
+  const bool clean = scheduler_.one_in(2);
+  cluster_.world().story.tell("broker {} {}", id_, clean ? "stops" : "crashes");
+  if (!clean) epoch_ = BrokerEpoch(-1);
+  ++incarnation_;
+  scheduler_.after(scheduler_.random().between(0s, 5s), [this] { enrol(); });
+}
+
+// It acts on the log as far as it has fetched it, which may be far behind.
+void Broker::alter_an_isr() {
+  const Ledger::Entry* known = cluster_.ledger().ending_at(committed());
+  if (known == nullptr) return;
+  AlterPartitionRequest request{.broker_id = id_, .broker_epoch = epoch_};
+  for (const auto& [id, topic] : known->after.stable().topics) {
+    request.topics.push_back({id});
+    topic.partitions.for_each([&](std::int32_t index, const metadata::Partition& partition) {
+      if (partition.leader != id_) return;
+      auto& proposal = request.topics.back().partitions.emplace_back(
+          AlterPartitionRequest::Partition{.partition_index = index,
+                                           .leader_epoch = partition.leader_epoch,
+                                           .partition_epoch = partition.partition_epoch});
+      for (const NodeId replica : partition.replicas) {
+        if (replica == id_ || scheduler_.one_in(2))
+          proposal.new_isr_with_epochs.push_back({replica});
+      }
+    });
+  }
+  if (request.topics.empty()) return;
+  request.topics = {scheduler_.pick(request.topics)};
+  controller().call(request, [](const auto&) {});
+}
+
+void Broker::allocate_producer_ids() {
+  controller().call(AllocateProducerIdsRequest{id_, epoch_}, [this](auto response) {
+    if (!response || response->error_code != ErrorCode::none) return;
+    cluster_.checks().on_producer_ids(response->producer_id_start, response->producer_id_len);
   });
 }
 

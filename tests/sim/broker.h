@@ -1,39 +1,38 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "raft/messages.h"
-#include "sim/client.h"
+#include "sim/observer.h"
 
 namespace keelson::sim {
 
-// As much of a Kafka broker as a controller sees: it follows the log as an observer, registers and
-// sends heartbeats. It checks that what it is told is committed really is.
+// As much of a Kafka broker as a controller sees. It registers, sends heartbeats, changes the ISRs
+// of the partitions that it leads and asks for producer ids. Until `steady_from` it also crashes.
 class Broker {
  public:
-  Broker(Cluster& cluster, NodeId id);
+  Broker(Cluster& cluster, NodeId id, Instant steady_from);
 
   [[nodiscard]] NodeId id() const { return id_; }
-  [[nodiscard]] Offset committed() const { return committed_; }
+  [[nodiscard]] Offset committed() const { return observer_.committed(); }
 
  private:
-  void fetch();
-  void take(const raft::Reply& reply);
   void enrol();
   void heartbeat();
-  [[nodiscard]] LogEnd log_end() const { return log_.empty() ? LogEnd() : log_.back(); }
+  void go_on();
+  void restart();
+  void alter_an_isr();
+  void allocate_producer_ids();
+  [[nodiscard]] Connection& controller() { return client_.to(observer_.controller()); }
 
   Cluster& cluster_;
+  Scheduler& scheduler_;
   NodeId id_;
-  Client fetcher_;
-  Client lifecycle_;
+  Instant steady_from_;
+  Observer observer_;
+  Client client_;
 
-  NodeId controller_{1};
-  Epoch epoch_;
-  std::vector<LogEnd> log_;  // Where each batch ends.
-  Offset committed_;
-  std::optional<BrokerEpoch> broker_epoch_;
+  std::int64_t incarnation_ = 1;
+  BrokerEpoch epoch_{-1};
 };
 
 }  // namespace keelson::sim

@@ -57,26 +57,35 @@ void Checks::check_committed(NodeId id, const raft::Quorum& quorum, Offset befor
 void Checks::extend_ledger(NodeId id, const raft::Quorum& quorum) {
   while (ledger_.end().offset < quorum.committed() && !story_.violation()) {
     const Offset next = ledger_.end().offset;
-    std::optional<RecordBatch> batch;
-    const bool durable = std::ranges::any_of(machines_, [&](const Machine& machine) {
-      batch = machine.durable_batch(next);
-      return batch && holds(quorum, end_of(*batch)) && on_a_majority(*batch, quorum);
-    });
-    story_.require(durable, "node {} committed offset {}, which no majority has synced", id, next);
-    if (!durable) return;
+    const std::optional<RecordBatch> batch = committed_batch(next, quorum);
+    story_.require(batch.has_value(), "node {} committed offset {}, which no majority has synced",
+                   id, next);
+    if (!batch) return;
     if (const Result<> appended = ledger_.append(*batch); !appended) {
-      story_.require(false, "offset {} cannot be replayed: {}", next, appended.error().message);
+      story_.require(false, "the batch at offset {} is wrong: {}", next, appended.error().message);
     }
   }
 }
 
+// A leader may still count on what a voter acknowledged before its disk went bad.
+std::optional<RecordBatch> Checks::committed_batch(Offset base, const raft::Quorum& quorum) const {
+  for (const Machine& machine : machines_) {
+    for (const RecordBatch& batch : durable_batches_at(machine.disk(), base, Aside::counted)) {
+      if (holds(quorum, end_of(batch)) && on_a_majority(batch, quorum, Aside::counted))
+        return batch;
+    }
+  }
+  return {};
+}
+
 // The event that commits a batch may go on to change the voters, so the set before counts too.
-bool Checks::on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum) const {
+bool Checks::on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum,
+                           Aside aside) const {
   const auto majority_of = [&](auto is_member) {
     int lead = 0;
     for (const Machine& machine : machines_) {
       const ReplicaKey key{machine.id(), Setup::identity_of(machine.id()).directory_id};
-      if (is_member(key)) lead += machine.has_durably(batch) ? 1 : -1;
+      if (is_member(key)) lead += holds_durably(machine.disk(), batch, aside) ? 1 : -1;
     }
     return lead > 0;
   };
@@ -94,9 +103,18 @@ void Checks::check_applied(NodeId id, const node::Applied& applied, Offset befor
                  "the image of node {} at offset {} is not what the log gives", id, end);
 }
 
+void Checks::on_producer_ids(std::int64_t start, std::int32_t count) {
+  story_.require(ledger_.image().next_producer_id >= start + count,
+                 "the producer ids from {} were given out, but that is not committed", start);
+  const auto next = producer_ids_.upper_bound(start);
+  story_.require(next == producer_ids_.end() || next->second >= start + count,
+                 "the producer ids from {} were given out twice", start);
+  producer_ids_[start + count] = start;
+}
+
 void Checks::audit_disks(const raft::Quorum& leader) {
   for (const auto& [end, entry] : ledger_.entries()) {
-    story_.require(on_a_majority(entry.batch, leader),
+    story_.require(on_a_majority(entry.batch, leader, Aside::ignored),
                    "committed offset {} is no longer on a majority", entry.batch.base_offset());
   }
 }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "sim/durable.h"
 #include "sim/ledger.h"
 #include "sim/machine.h"
 
@@ -14,6 +15,7 @@ class Checks {
   Checks(Story& story, const std::deque<Machine>& machines) : story_(story), machines_(machines) {}
 
   void after_event();
+  void on_producer_ids(std::int64_t start, std::int32_t count);
   // Reads the whole history back from the disks.
   void audit_disks(const raft::Quorum& leader);
 
@@ -33,13 +35,17 @@ class Checks {
   void check_committed(NodeId id, const raft::Quorum& quorum, Offset before);
   void check_applied(NodeId id, const node::Applied& applied, Offset before);
   void extend_ledger(NodeId id, const raft::Quorum& quorum);
-  [[nodiscard]] bool on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum) const;
+  [[nodiscard]] bool on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum,
+                                   Aside aside) const;
+  [[nodiscard]] std::optional<RecordBatch> committed_batch(Offset base,
+                                                           const raft::Quorum& quorum) const;
 
   Story& story_;
   const std::deque<Machine>& machines_;
   Ledger ledger_;
   std::map<Epoch, NodeId> leaders_;
   std::map<NodeId, Seen> seen_;
+  std::map<std::int64_t, std::int64_t> producer_ids_;  // Each block's start, by its end.
 };
 
 }  // namespace keelson::sim

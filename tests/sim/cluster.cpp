@@ -48,7 +48,8 @@ Machine* Cluster::leader() {
 
 bool Cluster::all_applied(Offset end) const {
   return std::ranges::all_of(machines_, [&](const Machine& machine) {
-    return machine.node() != nullptr && machine.node()->applied().end.offset >= end;
+    return machine.node() != nullptr && machine.node()->applied().end.offset >= end &&
+           !machine.node()->quorum().repairing();
   });
 }
 

@@ -30,7 +30,7 @@ class Cluster {
 
   // Of the nodes that think they lead, the one in the latest epoch. Null if there is none.
   [[nodiscard]] Machine* leader();
-  // Every node is running, and has applied all before `end`.
+  // Every node is running and whole, and has applied all before `end`.
   [[nodiscard]] bool all_applied(Offset end) const;
 
  private:

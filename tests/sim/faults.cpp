@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "sim/bad_disk.h"
+
 namespace keelson::sim {
 
 Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
@@ -11,6 +13,9 @@ Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
                            &Faults::cut_all_power,
                            &Faults::crash_at_the_disk,
                            &Faults::crash_all_at_the_disk,
+                           &Faults::fail_a_sync,
+                           &Faults::fill_disk,
+                           &Faults::jump_clock,
                            &Faults::pause,
                            &Faults::stall_disk,
                            &Faults::stall_controller,
@@ -20,6 +25,7 @@ Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
                            &Faults::change_weather};
   const std::uint64_t count = 2 + world_.scheduler.random().below(8);
   while (kinds_.size() < count) kinds_.push_back(world_.scheduler.pick(all));
+  if (cluster.setup().bad_disk) kinds_.push_back(&Faults::damage_disk);
 }
 
 void Faults::rage(Duration span) {
@@ -61,6 +67,18 @@ void Faults::crash_all_at_the_disk() {
   for (Machine& machine : cluster_.machines()) {
     machine.crash_after(static_cast<int>(world_.scheduler.random().below(4)), true);
   }
+}
+
+void Faults::damage_disk() {
+  Machine& machine = cluster_[cluster_.setup().bad_disk.value()];
+  flip_a_byte(world_, machine);
+  // Otherwise it finds out when it next reads there.
+  if (!world_.scheduler.one_in(3)) machine.kill();
+}
+
+void Faults::jump_clock() {
+  constexpr std::array<Milliseconds, 5> errors{-24h * 365, -1min, 0s, 1min, 24h * 30};
+  victim().set_clock_wrong(world_.scheduler.pick(errors));
 }
 
 void Faults::isolate() {
@@ -120,7 +138,7 @@ void Faults::repair() {
   world_.story.tell("the faults end");
   world_.network.heal();
   world_.network.weather = {};
-  for (Machine& machine : cluster_.machines()) machine.cancel_crash();
+  for (Machine& machine : cluster_.machines()) machine.mend_disk();
 }
 
 Machine& Faults::victim() {

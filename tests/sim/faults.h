@@ -24,6 +24,10 @@ class Faults {
   void cut_all_power();
   void crash_at_the_disk();
   void crash_all_at_the_disk();
+  void fail_a_sync() { victim().fail_a_sync(); }
+  void fill_disk() { victim().fill_disk(world_.scheduler.random().below(1000)); }
+  void damage_disk();
+  void jump_clock();
   void pause() { victim().pause(some_time()); }
   void stall_disk() { victim().stall_disk(some_time()); }
   void stall_controller() { victim().stall_controller(some_time()); }

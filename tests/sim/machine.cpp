@@ -1,32 +1,11 @@
 #include "sim/machine.h"
 
-#include <algorithm>
-
 #include "api/dispatch.h"
 #include "base/invariant.h"
 #include "sim/peer_network.h"
 #include "sim/thread.h"
-#include "storage/file_names.h"
 
 namespace keelson::sim {
-namespace {
-
-std::optional<RecordBatch> find_batch(ByteView segment, Offset base) {
-  while (const auto header = BatchHeader::read(segment)) {
-    const std::optional<std::size_t> size = header->batch_size();
-    if (!size || *size > segment.size()) break;
-    if (header->base_offset == base) {
-      const auto batch =
-          RecordBatch::parse(SharedBytes(Bytes(segment.begin(), segment.begin() + *size)));
-      return batch ? std::optional(*batch) : std::nullopt;
-    }
-    segment = segment.subspan(*size);
-  }
-  return {};
-}
-
-}  // namespace
-
 struct Machine::Process {
   Process(World& world, const Setup& setup, NodeId id)
       : name(fmt::format("node {}", id)),
@@ -66,11 +45,16 @@ void Machine::start() {
   world_.story.tell("node {} starts", id_);
   ++life_;
   process_ = std::make_unique<Process>(world_, setup_, id_);
+  process_->loop.set_wall_clock_error(clock_error_);
   world_.story.set_speaker(process_->name);
   auto opened = node::Node::open(
       {process_->loop, process_->controller, process_->disk, process_->background, disk_,
        process_->peers, [this](const Error& error) { on_halt(error); }},
       setup_.config_of(id_), Setup::identity_of(id_), Random(world_.scheduler.random()()));
+  for (const auto& file : disk_.durable_files()) {
+    world_.story.require(has_flipped_ || file.path.find(".damaged") == file.path.npos,
+                         "node {} took the sound file {} for damaged", id_, file.path);
+  }
   if (!opened) return on_halt(opened.error());
   process_->node = *std::move(opened);
   world_.network.listen(id_, std::bind_front(&Machine::serve, this));
@@ -99,7 +83,7 @@ void Machine::lose_power() {
   world_.story.tell("node {} loses power", id_);
   process_.reset();
   world_.network.unplug(id_);
-  disk_.lose_power(world_.scheduler.random());
+  disk_.lose_power(world_.scheduler.random(), world_.scheduler.one_in(2));
 }
 
 void Machine::crash_after(int changes, bool with_power) {
@@ -108,15 +92,40 @@ void Machine::crash_after(int changes, bool with_power) {
   disk_.fail_after(changes);
 }
 
-void Machine::cancel_crash() { disk_.fail_after(std::nullopt); }
+void Machine::fail_a_sync() {
+  world_.story.tell("a sync will fail on node {}", id_);
+  disk_.fail_a_sync(true);
+}
+
+void Machine::fill_disk(std::size_t room) {
+  world_.story.tell("the disk of node {} has room for {} bytes", id_, room);
+  disk_.leave_room(room);
+}
+
+void Machine::flip(const std::string& path, std::size_t position, std::uint8_t bits) {
+  world_.story.tell("byte {} of {} on node {} changes", position, path, id_);
+  has_flipped_ = true;
+  disk_.flip(path, position, bits);
+}
+
+void Machine::mend_disk() {
+  disk_.fail_after(std::nullopt);
+  disk_.fail_a_sync(false);
+  disk_.leave_room(std::nullopt);
+}
+
+void Machine::set_clock_wrong(Milliseconds error) {
+  world_.story.tell("the clock of node {} is off by {} ms", id_, error.count());
+  clock_error_ = error;
+  if (process_) process_->loop.set_wall_clock_error(error);
+}
 
 void Machine::on_halt(const Error& error) {
   world_.story.tell("node {} halts: {}", id_, error.message);
-  const bool planned =
-      crash_takes_power_ && error.message.find("disk has failed") != std::string::npos;
+  const bool planned = error.is_damage ? has_flipped_ : error.message.starts_with("the disk ");
   world_.story.require(planned, "node {} halted: {}", id_, error.message);
-  cancel_crash();
-  exit(std::exchange(crash_takes_power_, std::nullopt).value_or(false));
+  if (world_.scheduler.one_in(2)) mend_disk();
+  exit(std::exchange(crash_takes_power_, false));
 }
 
 // The process cannot be destroyed under its own feet.
@@ -148,25 +157,6 @@ void Machine::stall_controller(Duration span) {
 void Machine::upgrade_kraft() {
   if (!process_) return;
   process_->loop.post([this] { process_->node->ask(raft::UpgradeKRaft(), [](const auto&) {}); });
-}
-
-bool Machine::has_durably(const RecordBatch& batch) const {
-  if (const auto copy = durable_batch(batch.base_offset()); copy && copy->bytes() == batch.bytes())
-    return true;
-  return std::ranges::any_of(disk_.durable_files(), [&](const auto& file) {
-    const auto id = storage::parse_snapshot_name(file.path.substr(file.path.rfind('/') + 1));
-    return id && id->offset >= batch.end_offset();
-  });
-}
-
-std::optional<RecordBatch> Machine::durable_batch(Offset base) const {
-  const std::string highest = storage::segment_name(base);
-  const auto files = disk_.durable_files();
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    const std::string_view name = file->path.substr(file->path.rfind('/') + 1);
-    if (name.ends_with(".log") && name <= highest) return find_batch(file->contents, base);
-  }
-  return {};
 }
 
 }  // namespace keelson::sim

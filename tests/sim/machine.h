@@ -23,11 +23,17 @@ class Machine {
   void lose_power();
   // The process ends in the middle of a disk operation, `changes` writes or syncs from now.
   void crash_after(int changes, bool with_power);
-  void cancel_crash();
+  void fail_a_sync();
+  void fill_disk(std::size_t room);
+  void flip(const std::string& path, std::size_t position, std::uint8_t bits);
+  void mend_disk();
+  void set_clock_wrong(Milliseconds error);
   void pause(Duration span);
   void stall_disk(Duration span);
   void stall_controller(Duration span);
   void upgrade_kraft();
+  // It must be running.
+  void serve(Bytes request, Callback<Result<Bytes>> respond);
 
   [[nodiscard]] NodeId id() const { return id_; }
   // Null unless it is running.
@@ -35,15 +41,11 @@ class Machine {
   // Counts its starts.
   [[nodiscard]] int life() const { return life_; }
   [[nodiscard]] storage::MemoryDisk& disk() { return disk_; }
-  // The batch at `base` that a loss of power would leave.
-  [[nodiscard]] std::optional<RecordBatch> durable_batch(Offset base) const;
-  // Whether a loss of power would leave that batch, or a snapshot that covers it.
-  [[nodiscard]] bool has_durably(const RecordBatch& batch) const;
+  [[nodiscard]] const storage::MemoryDisk& disk() const { return disk_; }
 
  private:
   struct Process;
 
-  void serve(Bytes request, Callback<Result<Bytes>> respond);
   void on_halt(const Error& error);
   void exit(bool with_power);
 
@@ -51,7 +53,9 @@ class Machine {
   const Setup& setup_;
   NodeId id_;
   storage::MemoryDisk disk_;
-  std::optional<bool> crash_takes_power_;  // Set while the disk is meant to fail.
+  bool has_flipped_ = false;
+  bool crash_takes_power_ = false;
+  Milliseconds clock_error_{};
   int life_ = 0;
   std::unique_ptr<Process> process_;
 };

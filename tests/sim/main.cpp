@@ -1,12 +1,14 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <limits>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/time.h"
 #include "sim/run.h"
 
 namespace keelson::sim {
@@ -21,13 +23,24 @@ void on_fatal_signal(int signal) {
   std::raise(signal);
 }
 
-int run_seeds(std::uint64_t first, std::uint64_t count, bool aloud) {
+struct Plan {
+  std::uint64_t first = 1;
+  std::uint64_t count = 1;
+  Instant deadline = never;
+  int failures_max = 10;
+  bool aloud = false;
+};
+
+int run_seeds(const Plan& plan) {
   for (const int signal : {SIGABRT, SIGSEGV, SIGFPE}) std::signal(signal, on_fatal_signal);
   Outcome total;
   int failures = 0;
-  for (std::uint64_t seed = first; seed - first < count; ++seed) {
+  std::uint64_t count = 0;
+  while (count < plan.count && failures < plan.failures_max &&
+         Instant::clock::now() < plan.deadline) {
+    const std::uint64_t seed = plan.first + count++;
     failure_notice = fmt::format("Seed {0} failed; `make sim SEED={0}` tells its story.\n", seed);
-    const Outcome outcome = run_seed(seed, aloud);
+    const Outcome outcome = run_seed(seed, plan.aloud);
     if (outcome.violation) {
       ++failures;
       fmt::print(stderr, "{}  {}\n", failure_notice, *outcome.violation);
@@ -43,11 +56,25 @@ int run_seeds(std::uint64_t first, std::uint64_t count, bool aloud) {
 
 int run_command(const std::vector<std::string>& words) {
   const auto number = [&](std::size_t index) { return parse_integer<std::uint64_t>(words[index]); };
-  if (words.size() == 2 && words[0] == "story" && number(1)) return run_seeds(*number(1), 1, true);
-  if (words.size() == 3 && words[0] == "seeds" && number(1) && number(2)) {
-    return run_seeds(*number(1), *number(2), false);
+  if (words.size() == 2 && words[0] == "story" && number(1)) {
+    return run_seeds({.first = *number(1), .aloud = true});
   }
-  fmt::print(stderr, "usage: simulate story SEED | simulate seeds FIRST COUNT\n");
+  if (words.size() == 3 && words[0] == "seeds" && number(1) && number(2)) {
+    return run_seeds({.first = *number(1), .count = *number(2)});
+  }
+  if (words.size() == 2 && words[0] == "hunt" && number(1)) {
+    return run_seeds({.count = *number(1), .failures_max = 1});
+  }
+  if (words.size() == 3 && words[0] == "soak" && number(1) && number(2)) {
+    return run_seeds({.first = *number(1),
+                      .count = std::numeric_limits<std::uint64_t>::max(),
+                      .deadline = Instant::clock::now() + std::chrono::seconds(*number(2))});
+  }
+  fmt::print(stderr,
+             "usage: simulate story SEED          tells one run\n"
+             "       simulate seeds FIRST COUNT   tells only of failures\n"
+             "       simulate hunt COUNT          stops at the first failure\n"
+             "       simulate soak FIRST SECONDS\n");
   return 2;
 }
 

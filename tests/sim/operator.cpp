@@ -27,6 +27,8 @@ void Operator::toggle(NodeId leader, const raft::VoterSet& voters) {
   const auto send = [&](const auto& change) {
     client_.to(leader).call(raft::render(change, cluster_id), [](const auto&) {});
   };
+  // With fewer than three voters, a damaged one can have no leader to copy from.
+  if (cluster_.setup().bad_disk && voters.size() <= 3 && voters.contains(key)) return;
   const Address address = address_of(id);
   voters.contains(key) ? send(raft::RemoveVoter{key})
                        : send(raft::AddVoter{key, {{listener_name, address.host, address.port}}});

@@ -68,14 +68,14 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
   for (int number = 1; number <= 3; ++number) {
     admins.emplace_back(cluster, number).keep_writing(pause_max);
   }
-  std::deque<Broker> brokers;
-  if (world.scheduler.one_in(2)) {
-    for (const int id : {101, 102}) brokers.emplace_back(cluster, NodeId(id));
-  }
-
   constexpr Duration storm = 15s;
+  const Instant calm = world.scheduler.now() + storm;
+  std::deque<Broker> brokers;
+  if (world.scheduler.one_in(3)) {
+    for (const int id : {101, 102, 103}) brokers.emplace_back(cluster, NodeId(id), calm);
+  }
   std::optional<Operator> meddler;
-  if (cluster.setup().changes_voters) meddler.emplace(cluster, world.scheduler.now() + storm);
+  if (cluster.setup().changes_voters) meddler.emplace(cluster, calm);
 
   Faults(cluster).rage(storm);
   require_recovery(cluster, admins, brokers);

@@ -30,10 +30,13 @@ Setup Setup::draw(Scheduler& scheduler) {
   constexpr std::array<Duration, 4> disk_times{100us, 1ms, 5ms, 30ms};
   constexpr std::array history_sizes{300, 3000, 3000, 20 << 20};
   const bool changes_voters = scheduler.one_in(3);
-  return {.voters = scheduler.pick(voter_counts),
+  const int voters = scheduler.pick(voter_counts);
+  const bool has_bad_disk = voters >= 3 && scheduler.one_in(3);
+  return {.voters = voters,
           .observers = (scheduler.one_in(4) ? 1 : 0) + (changes_voters ? 1 : 0),
           .voters_in_log = scheduler.one_in(2),
           .changes_voters = changes_voters,
+          .bad_disk = has_bad_disk ? std::optional(NodeId(1)) : std::nullopt,
           .fast_failover = !scheduler.one_in(5),
           .claims_jvm = scheduler.one_in(8),
           .segment_bytes = std::max(300, scheduler.pick(sizes)),

@@ -19,6 +19,7 @@ struct Setup {
   int observers = 0;
   bool voters_in_log = false;  // kraft.version 1.
   bool changes_voters = false;
+  std::optional<NodeId> bad_disk;  // The one machine whose bytes may change.
   bool fast_failover = true;
   bool claims_jvm = false;  // The nodes greet one another as Kafka does.
   std::int32_t segment_bytes = 4096;

@@ -90,7 +90,8 @@ Instant Thread::now() const { return queue_->scheduler.now(); }
 
 Timestamp Thread::wall_time() const {
   constexpr Timestamp at_start{1'800'000'000s};
-  return at_start + std::chrono::duration_cast<Milliseconds>(now() - Scheduler::start);
+  return at_start + wall_clock_error_ +
+         std::chrono::duration_cast<Milliseconds>(now() - Scheduler::start);
 }
 
 void Thread::stall_until(Instant when) {

@@ -19,6 +19,7 @@ class Thread final : public Loop {
   [[nodiscard]] Instant now() const override;
   [[nodiscard]] Timestamp wall_time() const override;
 
+  void set_wall_clock_error(Milliseconds error) { wall_clock_error_ = error; }
   // Nothing runs before then.
   void stall_until(Instant when);
 
@@ -27,6 +28,7 @@ class Thread final : public Loop {
   class Timer;
 
   std::shared_ptr<Queue> queue_;
+  Milliseconds wall_clock_error_{};
 };
 
 }  // namespace keelson::sim

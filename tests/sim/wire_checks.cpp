@@ -13,6 +13,10 @@ void check_fetch(Story& story, NodeId asker, const raft::Fetch& fetch, const raf
     story.require(diverged->last_shared.offset >= fetch.high_watermark,
                   "node {} was told to truncate below its high watermark", asker);
   }
+  if (const auto* snapshot = std::get_if<raft::NeedsSnapshot>(&reply.body)) {
+    story.require(snapshot->id.offset > fetch.high_watermark,
+                  "node {} was offered a snapshot below its high watermark", asker);
+  }
   if (const auto* fetched = std::get_if<raft::Fetched>(&reply.body)) {
     Offset next = fetch.position.offset;
     for (const RecordBatch& batch : fetched->batches) {
@@ -23,10 +27,20 @@ void check_fetch(Story& story, NodeId asker, const raft::Fetch& fetch, const raf
   }
 }
 
+void check_request(Story& story, NodeId asker, const raft::Request& request) {
+  const auto leader_named = []<class Request>(const Request& asked) -> std::optional<NodeId> {
+    if constexpr (requires { asked.leader; }) return asked.leader;
+    return {};
+  };
+  story.require(std::visit(leader_named, request).value_or(asker) == asker,
+                "node {} began or ended another's epoch", asker);
+}
+
 }  // namespace
 
 void check_answer(Story& story, NodeId asker, const raft::Request& request,
                   const raft::Reply& reply) {
+  check_request(story, asker, request);
   const bool accepted = reply.error == ErrorCode::none;
   story.require(reply.error != ErrorCode::invalid_request, "node {} got INVALID_REQUEST", asker);
   story.require(
@@ -37,6 +51,13 @@ void check_answer(Story& story, NodeId asker, const raft::Request& request,
 
   const auto* fetch = std::get_if<raft::Fetch>(&request);
   if (fetch != nullptr && accepted) check_fetch(story, asker, *fetch, reply);
+
+  if (const auto* piece = std::get_if<raft::SnapshotPiece>(&reply.body)) {
+    const auto& wanted = std::get<raft::FetchSnapshot>(request);
+    story.require(piece->id == wanted.id && piece->position == wanted.position &&
+                      piece->position + std::ssize(piece->bytes) <= piece->size,
+                  "node {} was sent another piece of a snapshot than it asked for", asker);
+  }
 }
 
 }  // namespace keelson::sim

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
+
 namespace keelson::storage {
 namespace {
 
@@ -18,6 +20,14 @@ void tear(Bytes& file, std::size_t kept, ByteView bytes, Random& random) {
   if (random.below(2) == 0) return;
   file.resize(std::max(kept, file.size() / sector_bytes * sector_bytes));
   file.resize(kept + bytes.size());
+}
+
+void lose_sectors(Bytes& file, std::size_t from, Random& random) {
+  while (from < file.size()) {
+    const std::size_t to = std::min(file.size(), from - (from % sector_bytes) + sector_bytes);
+    if (random.below(2) == 0) std::fill_n(&file[from], to - from, 0);
+    from = to;
+  }
 }
 
 void apply_changes(auto& names, const auto& changed) {
@@ -41,14 +51,31 @@ class MemoryDisk::OpenFile final : public File {
   [[nodiscard]] Result<Bytes> read(std::uint64_t position, std::size_t count) const override {
     if (position + count > size()) return fail("a read passes the end of its file");
     const ByteView part = ByteView(inode_->contents).subspan(position, count);
-    return Bytes(part.begin(), part.end());
+    Bytes bytes(part.begin(), part.end());
+    for (const auto& [at, bits] : inode_->flips) {
+      if (at - position < count) bytes[at - position] ^= bits;
+    }
+    return bytes;
   }
 
-  Result<> append(ByteView bytes) override { return write(size(), bytes); }
+  Result<> append(ByteView bytes) override {
+    const std::size_t fitting = std::min(bytes.size(), disk_.room_.value_or(bytes.size()));
+    if (disk_.room_) *disk_.room_ -= fitting;
+    if (fitting > 0) TRY(write(size(), bytes.first(fitting)));
+    if (fitting < bytes.size()) return fail("the disk is full");
+    return {};
+  }
   Result<> truncate(std::uint64_t size) override { return write(size, {}); }
 
   Result<> sync() override {
+    INVARIANT(!sync_failed_, "a sync after one that failed");
     TRY(disk_.spend_change());
+    if (!inode_->unsynced.empty() && std::exchange(disk_.fail_a_sync_, false)) {
+      sync_failed_ = true;
+      inode_->unsynced.clear();
+      inode_->contents = inode_->durable;
+      return fail("the disk has failed to sync");
+    }
     for (const Write& write : inode_->unsynced)
       cut_and_append(inode_->durable, write.kept, write.bytes);
     inode_->unsynced.clear();
@@ -58,7 +85,9 @@ class MemoryDisk::OpenFile final : public File {
 
  private:
   Result<> write(std::size_t kept, ByteView bytes) {
+    INVARIANT(!sync_failed_, "a write after a sync that failed");
     TRY(disk_.spend_change());
+    inode_->flips.erase(inode_->flips.lower_bound(kept), inode_->flips.end());
     cut_and_append(inode_->contents, kept, bytes);
     inode_->unsynced.push_back({kept, Bytes(bytes.begin(), bytes.end())});
     return {};
@@ -66,6 +95,7 @@ class MemoryDisk::OpenFile final : public File {
 
   MemoryDisk& disk_;
   std::shared_ptr<Inode> inode_;
+  bool sync_failed_ = false;
 };
 
 Result<std::unique_ptr<File>> MemoryDisk::open(const Path& path, Mode mode) {
@@ -131,12 +161,19 @@ Result<std::unique_ptr<Lock>> MemoryDisk::try_lock(const Path& path) {
   return lock;
 }
 
-void MemoryDisk::lose_power(Random& random) {
+void MemoryDisk::lose_power(Random& random, bool in_any_order) {
   for (const NameChange& change : std::exchange(unsynced_names_, {})) {
     if (random.below(2) == 0) apply_changes(durable_names_, change.names);
   }
   names_ = durable_names_;
   for (const auto& [name, inode] : names_) {
+    const bool only_grew = std::ranges::all_of(
+        inode->unsynced, [&](const Write& write) { return write.kept >= inode->durable.size(); });
+    if (in_any_order && only_grew) {
+      lose_sectors(inode->contents, inode->durable.size(), random);
+      inode->durable = inode->contents;
+      inode->unsynced.clear();
+    }
     const std::size_t whole = random.below(inode->unsynced.size() + 1);
     for (std::size_t i = 0; i < inode->unsynced.size() && i <= whole; ++i) {
       const Write& write = inode->unsynced[i];
@@ -146,6 +183,12 @@ void MemoryDisk::lose_power(Random& random) {
     inode->unsynced.clear();
     inode->contents = inode->durable;
   }
+}
+
+void MemoryDisk::flip(std::string_view path, std::size_t position, std::uint8_t bits) {
+  Inode& inode = *durable_names_.at(std::string(path));
+  if (inode.unsynced.empty() || inode.unsynced.front().kept > position)
+    inode.flips[position] = bits;
 }
 
 void MemoryDisk::overwrite(const Path& path, const Bytes& contents) {

@@ -25,11 +25,19 @@ class MemoryDisk final : public Disk {
   Result<std::unique_ptr<Lock>> try_lock(const Path& path) override;
 
   // Each file keeps a prefix of its unsynced writes, the last perhaps torn, and each directory any
-  // subset of its unsynced changes. Files must be opened again afterwards.
-  void lose_power(Random& random);
+  // subset of its unsynced changes. With `in_any_order`, a file may instead lose any of the sectors
+  // that it has grown by. Files must be opened again afterwards.
+  void lose_power(Random& random, bool in_any_order = false);
 
   // After `count` more changes or syncs, every one fails; nothing means never.
   void fail_after(std::optional<int> count) { changes_left_ = count; }
+
+  // The next sync of a file with unsynced writes fails, and they are lost.
+  void fail_a_sync(bool fail) { fail_a_sync_ = fail; }
+  // Files may grow by only so much more. Nothing means without limit.
+  void leave_room(std::optional<std::size_t> bytes) { room_ = bytes; }
+  // From now on that byte reads wrongly, although durable_files() shows it as it was written.
+  void flip(std::string_view path, std::size_t position, std::uint8_t bits);
 
   // Overwrites a file in place, as damage does.
   void overwrite(const Path& path, const Bytes& contents);
@@ -52,6 +60,7 @@ class MemoryDisk final : public Disk {
     Bytes contents;
     Bytes durable;
     std::vector<Write> unsynced;
+    std::map<std::size_t, std::uint8_t> flips;
   };
   using Names = std::map<std::string, std::shared_ptr<Inode>>;
   struct NameChange {
@@ -68,6 +77,8 @@ class MemoryDisk final : public Disk {
   std::set<std::string> directories_;
   std::map<std::string, std::weak_ptr<int>> locks_;
   std::optional<int> changes_left_;
+  bool fail_a_sync_ = false;
+  std::optional<std::size_t> room_;
   int file_syncs_ = 0;
 };
 

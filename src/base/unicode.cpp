@@ -1,10 +1,11 @@
-#include "config/unicode.h"
+#include "base/unicode.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 
-namespace keelson::config {
+namespace keelson {
 namespace {
 
 constexpr char32_t high_surrogates = 0xD800;
@@ -70,4 +71,9 @@ std::string to_utf8(std::u16string_view text) {
   return bytes;
 }
 
-}  // namespace keelson::config
+std::string well_formed(std::string_view text) {
+  const bool is_ascii = std::ranges::all_of(text, [](std::uint8_t byte) { return byte < 0x80; });
+  return is_ascii ? std::string(text) : to_utf8(to_utf16(text));
+}
+
+}  // namespace keelson

@@ -1,0 +1,11 @@
+# Any build compiles the targets, so that they cannot rot. Only the fuzz preset links them.
+foreach(subject batches properties requests snapshots)
+  if(KEELSON_FUZZ)
+    add_executable(fuzz_${subject} ${subject}.cpp)
+    target_link_options(fuzz_${subject} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${subject} OBJECT ${subject}.cpp)
+    target_compile_options(fuzz_${subject} PRIVATE -O0)
+  endif()
+  target_link_libraries(fuzz_${subject} PRIVATE keelson_sim)
+endforeach()
