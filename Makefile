@@ -5,8 +5,9 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
   libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv
+TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch
 KAFKA_PACKAGES := default-jdk-headless maven
+SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev
 LINT_PACKAGES := clang-format-19 clang-tidy-19
 
 VENV := build/venv/bin
@@ -16,7 +17,8 @@ OLDER_KAFKA := build/kafka/4.1.1/.complete build/kafka/3.9.1/.complete
 CXX_FILES = $(shell find src tests bench -name '*.h' -o -name '*.cpp')
 export KAFKA_VERSION
 
-.PHONY: build run test test-asan sim bench lint format clean test-packages lint-packages
+.PHONY: build run test test-asan test-tsan sim soak mutants fuzz bench lint format clean \
+  test-packages sanitizer-packages lint-packages
 .NOTPARALLEL:
 
 build:
@@ -27,25 +29,63 @@ build:
 run: build
 	build/release/keelson dev $(ARGS)
 
-test: PRESET := release
-test-asan: PRESET := asan
-test test-asan: test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA)
-	cmake --preset $(PRESET) -DKEELSON_TESTS=ON --log-level=WARNING
-	cmake --build --preset $(PRESET)
-	ctest --preset $(PRESET) --parallel $$(nproc)
-	KEELSON_BUILD=build/$(PRESET) $(VENV)/pytest $(ARGS)
+TEST_SETUP := test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA)
+
+# $(call compile,PRESET,TARGETS)
+define compile
+cmake --preset $(1) -DKEELSON_TESTS=ON --log-level=WARNING
+cmake --build --preset $(1) --target $(2)
+endef
+
+test: $(TEST_SETUP)
+	$(call compile,release,all)
+	ctest --preset release --parallel $$(nproc)
+	$(VENV)/pytest $(ARGS)
+	$(PYTHON) scripts/mutants.py damaged_voter_votes
+
+test-asan: sanitizer-packages $(TEST_SETUP)
+	$(call compile,asan,all)
+	ctest --preset asan --parallel $$(nproc)
+	KEELSON_BUILD=build/asan $(VENV)/pytest $(ARGS)
+
+# Only the program has threads.
+test-tsan: sanitizer-packages $(TEST_SETUP)
+	$(call compile,tsan,keelson)
+	KEELSON_BUILD=build/tsan TSAN_OPTIONS=halt_on_error=1 $(VENV)/pytest $(or $(ARGS),tests/cluster)
 
 # SEED=n tells the story of one run. Otherwise SEEDS of them are run, and only failures are told.
 SEEDS ?= 2000
 sim:
 	@scripts/install-packages $(TEST_PACKAGES)
-	cmake --preset release -DKEELSON_TESTS=ON --log-level=WARNING
-	cmake --build --preset release --target simulate
+	$(call compile,release,simulate)
 	build/release/simulate $(if $(SEED),story $(SEED),seeds 1 $(SEEDS))
 
+# New seeds for MINUTES, and then the long forms of the tests that harm real processes.
+MINUTES ?= 60
+FAULTS ?= 300
+BUSY_SECONDS ?= 600
+soak: $(TEST_SETUP)
+	$(call compile,release,keelson simulate)
+	scripts/soak $(MINUTES) $(or $(SEED),$$(date +%s))
+	$(VENV)/pytest -rP tests/cluster/test_chaos.py tests/cluster/test_repair.py \
+	  --faults $(FAULTS) --busy-seconds $(BUSY_SECONDS)
+
+mutants:
+	@scripts/install-packages $(TEST_PACKAGES)
+	$(PYTHON) scripts/mutants.py $(ARGS)
+
+# Each target runs in turn, and keeps what it has learnt, or the input that failed, in build/fuzz.
+FUZZ_SECONDS ?= 300
+FUZZED := batches properties requests snapshots
+fuzz: sanitizer-packages
+	$(call compile,asan,$(FUZZED:%=fuzz_%))
+	for subject in $(FUZZED); do \
+	  mkdir -p build/fuzz/$$subject && build/asan/fuzz_$$subject build/fuzz/$$subject \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=build/fuzz/$$subject- || exit; \
+	done
+
 bench: test-packages $(KAFKA)
-	cmake --preset release -DKEELSON_TESTS=ON --log-level=WARNING
-	cmake --build --preset release --target keelson failover_probe
+	$(call compile,release,keelson failover_probe)
 	$(PYTHON) -m bench $(ARGS)
 
 lint: lint-packages $(VENV)/.complete
@@ -53,8 +93,7 @@ lint: lint-packages $(VENV)/.complete
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy
-	cmake --preset debug -DKEELSON_TESTS=ON --log-level=WARNING
-	cmake --build --preset debug --target generate
+	$(call compile,debug,generate)
 	$(VENV)/python scripts/tidy.py build/debug
 
 format: lint-packages $(VENV)/.complete
@@ -67,6 +106,9 @@ clean:
 
 test-packages:
 	@scripts/install-packages $(TEST_PACKAGES) $(KAFKA_PACKAGES)
+
+sanitizer-packages:
+	@scripts/install-packages $(TEST_PACKAGES) $(SANITIZER_PACKAGES)
 
 lint-packages:
 	@scripts/install-packages $(TEST_PACKAGES) $(LINT_PACKAGES)

@@ -20,8 +20,10 @@ def pytest_addoption(parser):
         "--seeds",
         type=seed_range,
         default="1",
-        help="the seed of the differential test, or a range such as 1-50",
+        help="the seed of the random tests, or a range such as 1-50",
     )
+    parser.addoption("--faults", type=int, default=12, help="how many each random test makes")
+    parser.addoption("--busy-seconds", type=int, default=5, help="how long the cores are saturated")
 
 
 def pytest_generate_tests(metafunc):

@@ -65,7 +65,7 @@ class Node(Process, Endpoint):
         return sorted((self.data / "__cluster_metadata-0").glob("*.log"))
 
     def snapshots(self) -> list[Path]:
-        return sorted((self.data / "__cluster_metadata-0").glob("*.checkpoint"))
+        return sorted((self.data / "__cluster_metadata-0").glob("0*.checkpoint"))
 
     def faults(self) -> list[str]:
         return JAVA_FAULT.findall(self.log())
