@@ -103,16 +103,16 @@ void StateMachine::activate_if_due() {
   if (uncommitted_) decide_again(std::move(*uncommitted_).abandon());
   uncommitted_.emplace(applied_.timeline, tenure_->epoch, applied_.end.offset);
 
-  if (activated_in_ != tenure_->epoch) {
-    const metadata::Timeline& timeline = applied_.timeline;
+  // Within an epoch it is repeated only if Raft has refused the records that it made.
+  const metadata::Timeline& timeline = applied_.timeline;
+  const bool is_new_epoch = std::exchange(activated_in_, tenure_->epoch) != tenure_->epoch;
+  if (is_new_epoch || timeline.in_transaction() || !timeline.stable().metadata_version()) {
     const Operation::Plan plan{
         controller::activate(context(timeline.stable(), {environment_.loop.now()}), bootstrap_,
                              timeline.in_transaction())};
     if (const auto added = uncommitted_->add(plan, environment_.loop.wall_time()); !added) {
       return halt({fmt::format("cannot become the active controller: {}", added.error().message)});
     }
-    // Records that Raft refuses must be made again, so it only counts once there are none.
-    if (plan.records.empty()) activated_in_ = tenure_->epoch;
     log::info("Active controller from offset {} in epoch {}", applied_.end.offset, tenure_->epoch);
     propose();
   }
