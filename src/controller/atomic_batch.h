@@ -17,6 +17,11 @@ ApiError too_large_for_a_batch();
 class AtomicBatch {
  public:
   void add(MetadataRecord record);
+  // Whether that many more could follow. If not, it has overflowed.
+  [[nodiscard]] bool expect(std::int64_t records) {
+    overflowed_ |= std::cmp_greater(std::ssize(records_) + records, batch_records_max);
+    return !overflowed_;
+  }
   [[nodiscard]] bool overflowed() const { return overflowed_; }
 
   // None if the request only validates.

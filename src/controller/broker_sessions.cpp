@@ -16,9 +16,11 @@ BrokerSessions::Session& BrokerSessions::touch(const metadata::Broker& broker, I
   return session;
 }
 
-void BrokerSessions::forget_offset(NodeId broker) {
+void BrokerSessions::forget_offsets(NodeId broker) {
   const auto found = sessions_.find(broker);
-  if (found != sessions_.end()) found->second.reported_offset.reset();
+  if (found == sessions_.end()) return;
+  found->second.reported_offset.reset();
+  found->second.shutdown_offset.reset();
 }
 
 const BrokerSessions::Session* BrokerSessions::find(const metadata::Broker& broker) const {

@@ -25,8 +25,8 @@ class BrokerSessions {
   // Starts or extends the session of the broker's current epoch.
   Session& touch(const metadata::Broker& broker, Instant now);
 
-  // Others wait to shut down until the broker has reported an offset again.
-  void forget_offset(NodeId broker);
+  // Others wait to shut down until the broker has reported again, and its own shutdown starts over.
+  void forget_offsets(NodeId broker);
 
   // Null unless the broker has a session under its current epoch.
   [[nodiscard]] const Session* find(const metadata::Broker& broker) const;

@@ -44,9 +44,11 @@ ApiResult<> grow_topic(const Context& context, const Wanted& wanted, bool is_rep
   TRY(check_not_repeated(is_repeated));
   TRY(context.access.require(security::AclOperation::alter, security::topic(wanted.name)));
   const metadata::Topic* topic = TRY(find_topic(image, wanted.name));
+  if (!batch.expect(std::int64_t{wanted.count} - topic->partitions.size())) {
+    return tl::unexpected(too_large_for_a_batch());
+  }
   const NewPartitions partitions = TRY(read_partitions(*topic, wanted));
-  // A request that is too large to write must not leave its caller in debt for years.
-  if (std::cmp_less_equal(partitions.count, batch_records_max)) TRY(budget.spend(partitions.count));
+  TRY(budget.spend(partitions.count));
   TRY(partitions.check(image, placer));
   partitions.write(image, placer, topic->id, batch);
   return {};

@@ -79,7 +79,7 @@ ApiResult<NewPartitions> read_assignments(const Wanted& wanted) {
 
 ApiResult<NewPartitions> read_partitions(const Context& context, const Wanted& wanted) {
   if (!wanted.assignments.empty()) return read_assignments(wanted);
-  const NewPartitions partitions{
+  NewPartitions partitions{
       .count = static_cast<std::int32_t>(partition_count(context, wanted)),
       .replication_factor = wanted.replication_factor == use_default
                                 ? context.config.controller.default_replication_factor
@@ -116,6 +116,12 @@ std::vector<CreateTopicsResponse::Config> report_configs(const Context& context,
   for (const config::Key& key : config::topic_keys().keys()) {
     if (key.internal && !values.contains(key.name)) continue;
     auto [value, source] = configs.get(key);
+    // Kafka repeats what was written, where DescribeConfigs would tidy it.
+    for (const ConfigSetting& setting : configs.settings(key)) {
+      if (setting.source != source || source == ConfigSource::static_broker) continue;
+      if (setting.key.unit == 1 && !setting.key.first_item) value = setting.value;
+      break;
+    }
     report.push_back({.name = std::string(key.name),
                       .value = std::move(value),
                       .config_source = static_cast<std::int8_t>(source)});

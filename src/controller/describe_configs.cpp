@@ -165,6 +165,10 @@ ApiResult<Entries> describe_broker(const metadata::Image& image, const config::N
     settings.add_all(configs_of(image, ConfigResourceType::broker, name),
                      ConfigSource::dynamic_broker);
     settings.add_all(defaults, ConfigSource::dynamic_default);
+    // Either of these stands for the other.
+    for (const std::string_view key : {"node.id", "broker.id"}) {
+      if (!config.properties.get(key)) settings.add(key, name, ConfigSource::static_broker);
+    }
     settings.add_file_and_defaults(config.properties);
   }
   return std::move(settings).finish();

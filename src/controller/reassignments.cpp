@@ -125,6 +125,7 @@ class Listing {
 Decision<AlterPartitionReassignmentsResponse> decide(
     const Context& context, const AlterPartitionReassignmentsRequest& request) {
   using Response = AlterPartitionReassignmentsResponse;
+  if (request.topics.empty()) return {};
   const bool may_change_factor = request.allow_replication_factor_change;
   Response response{.allow_replication_factor_change = may_change_factor,
                     .error_message = std::nullopt};
@@ -178,9 +179,16 @@ ListPartitionReassignmentsResponse describe(const metadata::Image& image,
   return std::move(listing).finish();
 }
 
-ListPartitionReassignmentsResponse refuse(const ListPartitionReassignmentsRequest& /*request*/,
+ListPartitionReassignmentsResponse refuse(const ListPartitionReassignmentsRequest& request,
                                           const ApiError& error) {
-  return {.error_code = error.code, .error_message = error.message};
+  ListPartitionReassignmentsResponse response{.error_code = error.code,
+                                              .error_message = error.message};
+  if (!request.topics) return response;
+  for (const auto& [name, indexes] : *request.topics) {
+    response.topics.push_back({name});
+    for (const std::int32_t index : indexes) response.topics.back().partitions.push_back({index});
+  }
+  return response;
 }
 
 }  // namespace keelson::controller

@@ -182,7 +182,7 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     record.broker_epoch = known->broker_epoch;
     record.fenced = known->fenced;
     record.in_controlled_shutdown = known->in_controlled_shutdown;
-    context.sessions.forget_offset(request.broker_id);
+    context.sessions.forget_offsets(request.broker_id);
   } else {
     records = retire_previous(context, known, request);
   }

@@ -25,7 +25,7 @@ enum class AclOperation : std::int8_t {
   read,
   write,
   create,
-  delete_,
+  delete_,  // NOLINT(readability-identifier-naming): a keyword otherwise.
   alter,
   describe,
   cluster_action,

@@ -59,14 +59,13 @@ Result<> remove_controller(client::Admin& admin, const Removal& removal, std::os
   if (!dry_run) {
     TRY(carry_out(admin, RemoveRaftVoterRequest{std::nullopt, id, directory_id}, "remove", id));
   }
-  // Kafka's tool prints two spaces here, and scripts may count on them.
   fmt::print(out, "{} KRaft controller {} with directory id {}\n",
-             dry_run ? "DRY RUN of removing " : "Removed ", id, directory_id);
+             dry_run ? "DRY RUN of removing" : "Removed", id, directory_id);
   if (!unregister) return {};
 
   if (!dry_run) TRY(carry_out(admin, UnregisterControllerRequest{id}, "unregister", id));
-  fmt::print(out, "{} KRaft controller {}\n",
-             dry_run ? "DRY RUN of unregistering " : "Unregistered ", id);
+  fmt::print(out, "{} KRaft controller {}\n", dry_run ? "DRY RUN of unregistering" : "Unregistered",
+             id);
   return {};
 }
 

@@ -33,6 +33,8 @@ def test_a_kafka_broker_accepts_each_kind_of_login(make_quorum, agent, tmp_path)
     broker.configure(
         {
             "listeners": f"PLAINTEXT://{broker.address},SASL_PLAINTEXT://{secured}",
+            "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,"
+            "SASL_PLAINTEXT:SASL_PLAINTEXT",
             "sasl.enabled.mechanisms": "SCRAM-SHA-256,SCRAM-SHA-512",
             "listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config": f"{SCRAM_MODULE};",
             "listener.name.sasl_plaintext.scram-sha-512.sasl.jaas.config": f"{SCRAM_MODULE};",

@@ -112,10 +112,11 @@ def test_tools_for_the_loss_of_a_broker(cluster, shell):
     election = "leader-election --election-type unclean --topic stranded --partition 0"
     shell.refuses(election, "EligibleLeadersNotAvailable")
 
-    plan = {"cancelled": [lost.id]}
-    reassign(cluster, plan, "--execute")
+    # A move that cannot end. The tool itself starts none to a broker that is down.
+    move = {"name": "cancelled", "partitions": [{"partition_index": 0, "replicas": [lost.id]}]}
+    cluster.leader().ask("AlterPartitionReassignments", {"topics": [move], "timeout_ms": 30_000})
     assert moving_topics(cluster) == {"cancelled"}
-    reassign(cluster, plan, "--cancel")
+    reassign(cluster, {"cancelled": [lost.id]}, "--cancel", "--preserve-throttles")
     assert moving_topics(cluster) == set()
     wait_for_replicas(cluster, "cancelled", [other.id])
 

@@ -3,11 +3,14 @@
 docs/compatibility.md lists each case.
 """
 
+from collections.abc import Iterator
+
 from tests.cluster.harness.wire import Message
 from tests.differential.comparing import PLACED
 from tests.differential.side import Call
-from tests.differential.state import BROKER, ELR_LISTS, TOPIC, State
+from tests.differential.state import BROKER, ELR_LISTS, MIGRATING, TOPIC, UNASSIGNED, State
 
+FIRST_LEVEL_WITH_SCRAM = 11
 ELR_FEATURE = "eligible.leader.replicas.version"
 
 
@@ -21,6 +24,12 @@ def trips_kafka(state: State, call: Call) -> bool:
             )
         case "CreatePartitions":
             return any(has_uneven_partitions(state, topic["name"]) for topic in request["topics"])
+        case "BrokerRegistration" | "UnregisterBroker":
+            return would_elect_a_stranger(state, request["broker_id"])
+        case "AssignReplicasToDirs":
+            return leads_but_may_not(state, request["broker_id"])
+        case "DeleteTopics":
+            return any(has_an_empty_isr(state, topic) for topic in request["topics"])
         case "UpdateFeatures":
             return any(strands_an_elr(state, each) for each in request["feature_updates"])
         case "AlterPartitionReassignments":
@@ -61,7 +70,9 @@ def may_clear_an_elr(state: State, api: str, resource: Message) -> bool:
 
 
 def is_ignored(resource: Message) -> bool:
-    """A broker would refuse these. Kafka's controller stores them, and then does not show them."""
+    """Kafka's controller stores these, and then overlooks them."""
+    if resource["resource_type"] == BROKER and resource["resource_name"].startswith("0"):
+        return any(config["name"] == "min.insync.replicas" for config in resource["configs"])
     applies_here = resource["resource_type"] == BROKER and resource["resource_name"] in ("", "1")
     per_broker = ("ssl.key.password", "cordoned.log.dirs")
     return applies_here and any(config["name"] in per_broker for config in resource["configs"])
@@ -70,6 +81,45 @@ def is_ignored(resource: Message) -> bool:
 def has_uneven_partitions(state: State, name: str) -> bool:
     """Kafka takes the replication factor from whichever partition its hash table has first."""
     return len({len(partition["replicas"]) for partition in state.partitions_of(name)}) > 1
+
+
+def has_an_empty_isr(state: State, wanted: Message) -> bool:
+    """Kafka's index of directories keeps such a partition, and faults once one of them fails."""
+    topic = state.get(("topic", wanted.get("topic_id")), wanted)
+    return any(not partition["isr"] for partition in state.partitions_of(topic.get("name", "")))
+
+
+def would_elect_a_stranger(state: State, leaving: int) -> bool:
+    """Kafka faults if it falls back on a last known leader that is no longer a replica."""
+    return any(
+        set(each["isr"] + each["eligible_leader_replicas"]) <= {leaving}
+        for each in state.all("partition")
+        if not set(each["last_known_elr"]) <= set(each["replicas"])
+    )
+
+
+def leads_but_may_not(state: State, broker_id: int) -> bool:
+    """If it moves to an offline directory, Kafka takes the leadership away twice."""
+    broker = state.get(("broker", broker_id))
+    return broker is not None and any(
+        broker["in_controlled_shutdown"]
+        or directory not in [*broker["log_dirs"], UNASSIGNED, MIGRATING]
+        for each in state.all("partition")
+        for replica, directory in zip(each["replicas"], each["directories"], strict=False)
+        if replica == broker_id == each["leader"]
+    )
+
+
+def scram_anchors(state: State) -> Iterator[Call]:
+    """Kafka's image loses the credentials that follow the removal of a mechanism's last one.
+
+    So one user is never removed. Its name comes first in a Java hash table.
+    """
+    if state.level() >= FIRST_LEVEL_WITH_SCRAM:
+        user = {"name": "p", "iterations": 4096, "salt": b"salt", "salted_password": b"secret"}
+        for mechanism in (each for each in (1, 2) if ("scram", "p", each) not in state):
+            upsertion = user | {"mechanism": mechanism}
+            yield Call("AlterUserScramCredentials", {"upsertions": [upsertion]})
 
 
 def strands_an_elr(state: State, update: Message) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tests.differential.defects import trips_kafka
+from tests.differential.defects import scram_anchors, trips_kafka
 from tests.differential.moves import configs, nodes, partitions, security, topics
 from tests.differential.moves.world import BROKER_IDS, World
 from tests.differential.side import Call
@@ -27,10 +27,11 @@ def calls(world: World, moves: int, upgrade_to: int) -> Iterator[Call]:
     """What is sent between one start of the controllers and the next."""
     world.started_at = world.end
     # Only now are the fenced brokers without a session, so that new processes can take over.
-    for broker_id in BROKER_IDS:
-        yield nodes.registration(world, broker_id)
+    registrations = (nodes.registration(world, broker_id) for broker_id in BROKER_IDS)
+    yield from (call for call in registrations if not trips_kafka(world.state, call))
     first_level = world.state.level()
     for done in range(1, moves + 1):
+        yield from scram_anchors(world.state)
         [move] = world.choices(list(MOVES), list(MOVES.values()))
         yield from (call for call in move(world) if not trips_kafka(world.state, call))
         level = first_level + (upgrade_to - first_level) * done // moves

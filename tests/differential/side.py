@@ -20,6 +20,7 @@ from tests.differential.state import State
 
 CLUSTER_ID = "AWRpZmZlcmVudGlhbC10ZQ"
 NODE_ID = 1
+NOT_CONTROLLER = 41
 CONTROLLER_REGISTRATION = 15  # The metadata.version from which a controller registers itself.
 DAY_MS = 86_400_000
 
@@ -81,6 +82,8 @@ class Side:
         wait_for("the first records", lambda: self.new_records() or self.state)
         self.disconnect()
         self._connection = Connection(self.node.port)
+        stranger = Call("BrokerHeartbeat", {"broker_id": 999})
+        wait_for("it to be active", lambda: self.ask(stranger)["error_code"] != NOT_CONTROLLER)
 
     def stop(self) -> None:
         self.disconnect()

@@ -10,7 +10,7 @@ from tests.cluster.harness.wire import Message
 Key = tuple[Any, ...]
 
 TOPIC, BROKER, BROKER_LOGGER, CLIENT_METRICS, GROUP = 2, 4, 8, 16, 32
-MIGRATING = bytes(16)
+MIGRATING, UNASSIGNED, LOST = (number.to_bytes(16) for number in range(3))
 ELR_LISTS = ("eligible_leader_replicas", "last_known_elr")
 PARTITION_LISTS = ("replicas", "isr", "adding_replicas", "removing_replicas", "directories")
 

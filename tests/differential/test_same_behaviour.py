@@ -49,6 +49,7 @@ def test_random_requests_have_the_same_outcome(tmp_path, seed):
             world = World(f"{name} {seed}", pair)
             pair.start()
             run.learn_config_keys(world)
+            pair.step(Call("ListPartitionReassignments", {}, user="stranger"))  # Rarely refused.
             expected = offered_apis(pair) - NOT_SENT - BROKEN_IN_KAFKA
             for leg, level in enumerate(levels):
                 if leg > 0:

@@ -7,8 +7,7 @@ from tests.differential.moves.nodes import directory
 from tests.differential.moves.topics import replicas
 from tests.differential.moves.world import UNKNOWN_BROKER, UNKNOWN_ID, Move, World
 from tests.differential.side import Call
-
-UNASSIGNED, LOST = (1).to_bytes(16), (2).to_bytes(16)
+from tests.differential.state import LOST, UNASSIGNED
 
 
 def index_of(world: World, partition: Message) -> int:
