@@ -6,6 +6,7 @@ Every patch must apply. Those that are named, or else all, are built in a copy o
 """
 
 import filecmp
+import re
 import shutil
 import subprocess
 import sys
@@ -51,8 +52,10 @@ def detection(seeds: int) -> str | None:
     """How the copy fails, if it does."""
     must("cmake", "--build", "--preset", "release", "--target", "simulate", "sim_test")
     if (scenarios := run("build/release/sim_test", "--gtest_fail_fast")).returncode != 0:
-        started = [line for line in scenarios.stdout.splitlines() if line.startswith("[ RUN")]
-        return f"the scenario {started[-1].split()[-1]}"
+        # One that crashes is the last to have started.
+        failed = re.findall(r"FAILED  \] (\S+)", scenarios.stdout)
+        started = re.findall(r"RUN +\] (\S+)", scenarios.stdout)
+        return f"the scenario {failed[0] if failed else started[-1]}"
     if (hunt := run("build/release/simulate", "hunt", seeds)).returncode != 0:
         lines = hunt.stderr.splitlines()
         seed = next(line.split()[1] for line in lines if line.startswith("Seed "))

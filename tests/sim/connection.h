@@ -35,10 +35,10 @@ class Connection {
 
   template <class Request, class Response = typename Request::Response>
   void call(const Request& request, std::type_identity_t<Callback<LinkResult<Response>>> done) {
-    const Version version = Request::schema.versions.max;
+    static constexpr Version version = Request::schema.versions.max;
     const std::int32_t id = ++correlation_id_;
     enqueue(encode_request(request, version, id, caller_.client_id),
-            [version, id, done = std::move(done)](LinkResult<Bytes> frame) mutable {
+            [id, done = std::move(done)](LinkResult<Bytes> frame) mutable {
               if (!frame) return done(tl::unexpected(std::move(frame).error()));
               done(decode_response<Response>(*frame, version, id).value());
             });

@@ -27,8 +27,10 @@ void Operator::toggle(NodeId leader, const raft::VoterSet& voters) {
   const auto send = [&](const auto& change) {
     client_.to(leader).call(raft::render(change, cluster_id), [](const auto&) {});
   };
-  // With fewer than three voters, a damaged one can have no leader to copy from.
-  if (cluster_.setup().bad_disk && voters.size() <= 3 && voters.contains(key)) return;
+  // With fewer than three voters, a damaged one can have no leader to copy from. Requests can be
+  // late, so it is not enough to count the voters now.
+  const Setup& setup = cluster_.setup();
+  if (setup.bad_disk && id.value > setup.voters - 3 && id.value <= setup.voters) return;
   const Address address = address_of(id);
   voters.contains(key) ? send(raft::RemoveVoter{key})
                        : send(raft::AddVoter{key, {{listener_name, address.host, address.port}}});
