@@ -17,6 +17,9 @@ add_compile_options(-Wall -Wextra -Werror -Wconversion -Wno-sign-conversion -Wno
 # GCC 12 reports these inside the standard library once it optimizes (bugs 105329 and 80635).
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # Clang reports libstdc++ 12's own use of get_temporary_buffer, in stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 find_program(CCACHE ccache)

@@ -74,14 +74,14 @@ mutants:
 	@scripts/install-packages $(TEST_PACKAGES)
 	$(PYTHON) scripts/mutants.py $(ARGS)
 
-# Each target runs in turn, and keeps what it has learnt, or the input that failed, in build/fuzz.
+# Each target runs in turn, and keeps what it has learnt, or the input that failed, in build/corpus.
 FUZZ_SECONDS ?= 300
 FUZZED := batches properties requests snapshots
 fuzz: sanitizer-packages
-	$(call compile,asan,$(FUZZED:%=fuzz_%))
+	$(call compile,fuzz,$(FUZZED:%=fuzz_%))
 	for subject in $(FUZZED); do \
-	  mkdir -p build/fuzz/$$subject && build/asan/fuzz_$$subject build/fuzz/$$subject \
-	    -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=build/fuzz/$$subject- || exit; \
+	  mkdir -p build/corpus/$$subject && build/fuzz/fuzz_$$subject build/corpus/$$subject \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=build/corpus/$$subject- || exit; \
 	done
 
 bench: test-packages $(KAFKA)
