@@ -176,7 +176,7 @@ class Cluster:
         return self.agent.tool(command, *bootstrap, *arguments)
 
     def check_health(self) -> None:
-        """Raises if a node has died by itself, or a Java one has logged a fault."""
+        """Raises if a node has died by itself, or has logged a fault."""
         for node in self.nodes:
             node.check_alive()
             if faults := node.faults():

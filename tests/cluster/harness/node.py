@@ -15,8 +15,8 @@ from tests.cluster.harness.wire import Message
 
 Settings = Mapping[str, object]
 
-# How Kafka's fault handlers report metadata that they could not apply.
-JAVA_FAULT = re.compile(r"^.*Encountered [\w ]*fault.*$", re.MULTILINE)
+# How Kafka reports metadata that it could not apply, and how a sanitizer reports on Keelson.
+FAULT = re.compile(r"^.*(?:Encountered [\w ]*fault|SUMMARY: \w+Sanitizer).*$", re.MULTILINE)
 
 
 class Kind(enum.StrEnum):
@@ -68,7 +68,7 @@ class Node(Process, Endpoint):
         return sorted((self.data / "__cluster_metadata-0").glob("0*.checkpoint"))
 
     def faults(self) -> list[str]:
-        return JAVA_FAULT.findall(self.log())
+        return FAULT.findall(self.log())
 
     def ask(self, api: str, request: Message, timeout: float = 30) -> Message | None:
         self.check_alive()
