@@ -90,7 +90,7 @@ constexpr std::array table{
     api<FetchSnapshotRequest, Right::cluster_action, ask_quorum>(direct),
     api<DescribeClusterRequest, Right::alter, describe_cluster>(direct),
     api<BrokerRegistrationRequest, Right::cluster_action, submit>(direct),
-    api<BrokerHeartbeatRequest, Right::cluster_action, submit>(direct),
+    api<BrokerHeartbeatRequest, Right::cluster_action, heartbeat>(direct),
     api<UnregisterBrokerRequest, Right::alter, submit>(forwardable),
     api<AllocateProducerIdsRequest, Right::cluster_action, submit>(forwardable),
     api<ControllerRegistrationRequest, Right::cluster_action, submit>(direct),

@@ -6,8 +6,8 @@
 
 namespace keelson::api {
 
-Origin::Origin(std::string listener_name, const Address& peer)
-    : listener(std::move(listener_name)) {
+Origin::Origin(std::string listener_name, const Address& peer, node::ConnectionId id)
+    : listener(std::move(listener_name)), connection(id) {
   // What follows a percent sign names one of our own interfaces.
   const auto address = security::IpAddress::parse(peer.host.substr(0, peer.host.find('%')));
   host = address ? address->to_string() : peer.host;

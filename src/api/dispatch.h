@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/functional.h"
+#include "node/network.h"
 #include "security/caller.h"
 
 namespace keelson::node {
@@ -16,11 +17,12 @@ namespace keelson::api {
 
 // Where a request came from.
 struct Origin {
-  Origin(std::string listener_name, const Address& peer);
+  Origin(std::string listener_name, const Address& peer, node::ConnectionId id);
 
   std::string listener;
   std::string host;  // As ACLs spell it.
   security::Principal principal;
+  node::ConnectionId connection;
 };
 
 // Serves one request, on the node's loop. `done` gets the response, at once or later, or else the

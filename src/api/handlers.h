@@ -73,6 +73,12 @@ void submit(Exchange exchange, Request request) {
   submit_and(std::move(exchange), std::move(request), [](const auto& /*response*/) {});
 }
 
+inline void heartbeat(Exchange exchange, BrokerHeartbeatRequest request) {
+  exchange.node.broker_watch().on_heartbeat(request.broker_id, request.broker_epoch,
+                                            exchange.origin.connection);
+  submit(std::move(exchange), std::move(request));
+}
+
 // Loggers are changed here and now, so only the rest of the request needs the active controller.
 inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest request) {
   auto loggers =

@@ -239,6 +239,7 @@ constexpr auto static_rows = std::to_array<Row>({
     {"inter.broker.listener.name", string},
     {"kafka.metrics.polling.interval.secs", int32, "10"},
     {"kafka.metrics.reporters", list, ""},
+    {"keelson.broker.fast.fencing.enable", boolean, "true"},
     {"keelson.quorum.fast.failover.enable", boolean, "true"},
     {"leader.imbalance.check.interval.seconds", int64, "300"},
     {"log.cleaner.enable", boolean, "true"},

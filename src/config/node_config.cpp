@@ -22,7 +22,8 @@ constexpr std::string_view roles_key = "process.roles";
 constexpr std::string_view voters_key = "controller.quorum.voters";
 constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
 constexpr std::string_view fast_failover_key = "keelson.quorum.fast.failover.enable";
-constexpr std::array own_keys = {fast_failover_key};
+constexpr std::string_view fast_fencing_key = "keelson.broker.fast.fencing.enable";
+constexpr std::array own_keys = {fast_failover_key, fast_fencing_key};
 
 constexpr std::int32_t node_id_max = std::numeric_limits<std::int32_t>::max();
 constexpr std::size_t file_bytes_max = 4 * mebibyte;
@@ -161,6 +162,7 @@ void read_metadata_log(SettingsReader& settings, MetadataLogConfig& log) {
 
 void read_controller(SettingsReader& settings, ControllerConfig& controller) {
   settings.read("broker.session.timeout.ms", controller.broker_session_timeout, 1);
+  settings.read(fast_fencing_key, controller.fast_fencing);
   settings.read("metadata.max.idle.interval.ms", controller.max_idle_interval, 0);
   settings.read("auto.leader.rebalance.enable", controller.auto_leader_rebalance);
   settings.read("leader.imbalance.check.interval.seconds",

@@ -51,6 +51,7 @@ struct MetadataLogConfig {
 
 struct ControllerConfig {
   Duration broker_session_timeout = 9s;
+  bool fast_fencing = true;
   Duration max_idle_interval = 500ms;  // Zero turns it off.
   bool auto_leader_rebalance = true;
   Duration leader_imbalance_check_interval = 300s;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "config/node_config.h"
 #include "controller/broker_sessions.h"
 #include "controller/update_features.h"
 #include "protocol/features.h"
@@ -37,8 +38,13 @@ std::vector<MetadataRecord> activate(const Context& context,
                                      bool transaction_open) {
   // We cannot know when the old leader last heard from them, so each gets a full session.
   context.sessions = BrokerSessions();
+  const config::ControllerConfig& settings = context.config.controller;
   for (const auto& [id, broker] : context.image.brokers) {
-    if (!broker.fenced) context.sessions.touch(broker, context.now);
+    if (!broker.fenced) {
+      context.sessions.touch(broker, context.now);
+    } else if (settings.fast_fencing) {  // Nor which of them it fenced early.
+      context.sessions.grant_grace(id, context.now + settings.broker_session_timeout);
+    }
   }
 
   std::vector<MetadataRecord> records;

@@ -1,5 +1,7 @@
 #include "controller/broker_sessions.h"
 
+#include <algorithm>
+
 namespace keelson::controller {
 namespace {
 
@@ -13,6 +15,7 @@ BrokerSessions::Session& BrokerSessions::touch(const metadata::Broker& broker, I
   Session& session = sessions_[broker.broker_id];
   if (session.epoch != broker.broker_epoch) session = {.epoch = broker.broker_epoch};
   session.last_contact = now;
+  session.presumed_dead = false;
   return session;
 }
 
@@ -37,6 +40,19 @@ bool BrokerSessions::is_live(const metadata::Broker& broker, Instant now, Durati
 void BrokerSessions::drop_expired(Instant now, Duration timeout) {
   std::erase_if(sessions_,
                 [&](const auto& entry) { return has_expired(entry.second, now, timeout); });
+}
+
+bool BrokerSessions::in_grace(NodeId broker, Instant now) const {
+  const auto found = grace_ends_.find(broker);
+  return found != grace_ends_.end() && now < found->second;
+}
+
+bool BrokerSessions::has_ended_graces(Instant now) const {
+  return std::ranges::any_of(grace_ends_, [&](const auto& entry) { return entry.second <= now; });
+}
+
+void BrokerSessions::drop_ended_graces(Instant now) {
+  std::erase_if(grace_ends_, [&](const auto& entry) { return entry.second <= now; });
 }
 
 }  // namespace keelson::controller

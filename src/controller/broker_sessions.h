@@ -20,10 +20,14 @@ class BrokerSessions {
     std::optional<Offset> reported_offset;
     // The last record that moved leaderships away for a controlled shutdown.
     std::optional<Offset> shutdown_offset;
+    bool presumed_dead = false;  // Fenced on evidence, and not heard from since.
   };
 
   // Starts or extends the session of the broker's current epoch.
   Session& touch(const metadata::Broker& broker, Instant now);
+
+  // It must have a session.
+  void presume_dead(NodeId broker) { sessions_.at(broker).presumed_dead = true; }
 
   // Others wait to shut down until the broker has reported again, and its own shutdown starts over.
   void forget_offsets(NodeId broker);
@@ -34,8 +38,16 @@ class BrokerSessions {
 
   void drop_expired(Instant now, Duration timeout);
 
+  // A broker that was taken out of service early is in grace while Kafka would still wait for it.
+  void grant_grace(NodeId broker, Instant until) { grace_ends_[broker] = until; }
+  [[nodiscard]] bool in_grace(NodeId broker, Instant now) const;
+  // A grace that has ended is remembered until what waited for it has been done.
+  [[nodiscard]] bool has_ended_graces(Instant now) const;
+  void drop_ended_graces(Instant now);
+
  private:
   std::map<NodeId, Session> sessions_;
+  std::map<NodeId, Instant> grace_ends_;
 };
 
 }  // namespace keelson::controller

@@ -1,5 +1,6 @@
 #include "controller/elections.h"
 
+#include "controller/fast_fencing.h"
 #include "controller/partition_change.h"
 
 namespace keelson::controller {
@@ -39,11 +40,15 @@ Answer elect(const Context& context, Election election, std::string_view topic_n
     return {index, ErrorCode::election_not_needed, std::nullopt};
   }
   auto change = PartitionChanger(context, *topic, {election}).change(index, *partition);
+  if (!change && preferred) {
+    return {index, ErrorCode::preferred_leader_not_available,
+            "the first replica is offline or out of sync"};
+  }
   if (!change) {
-    return preferred ? Answer{index, ErrorCode::preferred_leader_not_available,
-                              "the first replica is offline or out of sync"}
-                     : Answer{index, ErrorCode::eligible_leaders_not_available,
-                              "every replica is offline"};
+    return {index, ErrorCode::eligible_leaders_not_available,
+            has_replica_in_grace(context, *partition)
+                ? "a fenced replica may still be alive; try again after broker.session.timeout.ms"
+                : "every replica is offline"};
   }
   records.emplace_back(*std::move(change));
   return {index, ErrorCode::none, std::nullopt};

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
+#include "controller/fast_fencing.h"
 #include "controller/partition_change.h"
 
 namespace keelson::controller {
@@ -132,7 +133,7 @@ Decision<MoreWork> fence_stale_broker(const Context& context) {
     // One at a time, since the next broker's changes must build on these.
     return {.records = fence(context, broker), .response = MoreWork::yes, .atomic = false};
   }
-  return {.response = MoreWork::no};
+  return elect_after_grace(context);
 }
 
 }  // namespace keelson::controller

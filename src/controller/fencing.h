@@ -30,7 +30,7 @@ std::vector<MetadataRecord> unregister(const Context& context, const metadata::B
 std::vector<MetadataRecord> begin_controlled_shutdown(const Context& context,
                                                       const metadata::Broker& broker);
 
-// Fences one broker whose session has run out.
+// Fences one broker whose session has run out, or does what was put off until it had.
 Decision<MoreWork> fence_stale_broker(const Context& context);
 
 }  // namespace keelson::controller

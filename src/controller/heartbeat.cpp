@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "controller/broker_sessions.h"
 #include "controller/directories.h"
+#include "controller/fast_fencing.h"
 #include "controller/fencing.h"
 
 namespace keelson::controller {
@@ -90,6 +91,11 @@ Decision<BrokerHeartbeatResponse> decide(const Context& context,
   }
 
   const State next = next_state(context, broker, session, request);
+  // Fenced by mistake, perhaps, and now kept out only because it lags.
+  if (next == State::fenced && !request.want_fence &&
+      context.sessions.in_grace(broker.broker_id, context.now)) {
+    begin_grace(context, broker);
+  }
   std::vector<MetadataRecord> records;
   if (next != state_of(broker, &session)) records = enter(next, context, broker, session);
   append_directory_news(context, broker, request, records);

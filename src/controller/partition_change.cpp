@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "controller/effective_config.h"
+#include "controller/fast_fencing.h"
 
 namespace keelson::controller {
 namespace {
@@ -189,7 +190,7 @@ std::optional<PartitionChanger::Winner> PartitionChanger::elect(const Partition&
       may_lead(current, target.last_known_elr.front())) {
     return Winner{.broker = target.last_known_elr.front(), .unclean = true};
   }
-  if (rules.unclean_allowed) {
+  if (rules.unclean_allowed && !has_replica_in_grace(context_, current)) {
     for (const NodeId replica : target.replicas) {
       if (may_lead(current, replica)) return Winner{.broker = replica, .unclean = true};
     }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "controller/draft.h"
 #include "controller/effective_config.h"
+#include "controller/fast_fencing.h"
 #include "controller/partition_change.h"
 #include "controller/placement.h"
 #include "controller/request_items.h"
@@ -73,6 +74,12 @@ ApiResult<Partition> cancel(const Context& context, const Topic& topic, const Pa
     return fail(ErrorCode::invalid_replica_assignment,
                 "None of the original replicas is in sync, so cancelling could lose records; wait "
                 "for one, or set unclean.leader.election.enable on the topic.");
+  }
+  if (has_replica_in_grace(context, current)) {
+    return fail(
+        ErrorCode::invalid_replica_assignment,
+        "None of the original replicas is in sync, but a fenced one may still be alive; try "
+        "again after broker.session.timeout.ms.");
   }
   log::warn("Cancelling a reassignment of {} with no original replica in sync; records may be lost",
             quote(topic.name));

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
+#include "controller/fast_fencing.h"
 #include "controller/fencing.h"
 #include "controller/update_features.h"
 #include "protocol/features.h"
@@ -41,8 +42,7 @@ ApiResult<> check_identity(const Context& context, const BrokerRegistrationReque
   }
   const Broker* known = context.image.brokers.find(request.broker_id);
   if (known != nullptr && known->incarnation_id != request.incarnation_id &&
-      context.sessions.is_live(*known, context.now,
-                               context.config.controller.broker_session_timeout)) {
+      !may_replace(context, request, *known)) {
     return fail(ErrorCode::duplicate_broker_registration,
                 "another process with this id still has a session; after a restart that passes");
   }
@@ -184,6 +184,7 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     record.in_controlled_shutdown = known->in_controlled_shutdown;
     context.sessions.forget_offsets(request.broker_id);
   } else {
+    if (known != nullptr) begin_grace(context, *known);
     records = retire_previous(context, known, request);
   }
   const BrokerEpoch epoch = record.broker_epoch;

@@ -116,11 +116,21 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::list<Outgoing> outgoing_;
 };
 
+Address to_address(const Tcp::endpoint& endpoint) {
+  asio::ip::address ip = endpoint.address();
+  if (ip.is_v6() && ip.to_v6().is_v4_mapped()) {
+    ip = asio::ip::make_address_v4(asio::ip::v4_mapped, ip.to_v6());
+  }
+  return {ip.to_string(), endpoint.port()};
+}
+
 class PlainChannel final : public Channel {
  public:
-  explicit PlainChannel(std::shared_ptr<Stream> stream) : stream_(std::move(stream)) {}
+  PlainChannel(std::shared_ptr<Stream> stream, Address peer)
+      : stream_(std::move(stream)), peer_(std::move(peer)) {}
   ~PlainChannel() override { stream_->close(); }
 
+  [[nodiscard]] const Address& peer() const override { return peer_; }
   void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) override {
     stream_->receive(std::move(done), std::move(on_bytes));
   }
@@ -131,17 +141,19 @@ class PlainChannel final : public Channel {
 
  private:
   std::shared_ptr<Stream> stream_;
+  Address peer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Channel> make_channel(Socket socket, std::size_t frame_bytes_max) {
+std::unique_ptr<Channel> make_channel(Socket socket, const Tcp::endpoint& peer,
+                                      std::size_t frame_bytes_max) {
   // These fail only on a connection that is already dead, which the first read will report.
   std::error_code ignored;
   socket.set_option(Tcp::no_delay(true), ignored);
   socket.set_option(Socket::keep_alive(true), ignored);
   return std::make_unique<PlainChannel>(
-      std::make_shared<Stream>(std::move(socket), frame_bytes_max));
+      std::make_shared<Stream>(std::move(socket), frame_bytes_max), to_address(peer));
 }
 
 LinkError to_link_error(std::error_code error) {

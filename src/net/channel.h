@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/address.h"
 #include "base/bytes.h"
 #include "base/functional.h"
 #include "base/link_error.h"
@@ -13,6 +14,9 @@ namespace keelson::net {
 class Channel {
  public:
   virtual ~Channel() = default;
+
+  // The other end, by its IP address.
+  [[nodiscard]] virtual const Address& peer() const = 0;
 
   // Waits for one frame; call it again for the next. Until then nothing more is read, which holds
   // back a peer that sends too fast. `on_bytes`, if there is one, runs after each read.

@@ -77,7 +77,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
       socket_.set_option(Socket::linger(true, 0), error);
       error = asio::error::connection_refused;
     }
-    if (!error) return done_(make_channel(std::move(socket_), frame_bytes_max_));
+    if (!error) return done_(make_channel(std::move(socket_), endpoint, frame_bytes_max_));
 
     close_socket();
     note(error);

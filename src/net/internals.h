@@ -40,7 +40,8 @@ struct EventLoop::Internals {
 };
 
 // Takes over a connected socket.
-std::unique_ptr<Channel> make_channel(Socket socket, std::size_t frame_bytes_max);
+std::unique_ptr<Channel> make_channel(Socket socket, const Tcp::endpoint& peer,
+                                      std::size_t frame_bytes_max);
 
 // A reset or an end of stream is `closed`; whether that counts as `refused` is the caller's to say.
 LinkError to_link_error(std::error_code error);

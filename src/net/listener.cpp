@@ -69,14 +69,6 @@ Result<Acceptor> bind_to(EventLoop& loop, const Address& address) {
   return fail("{}", explain(error));
 }
 
-Address to_address(const Tcp::endpoint& endpoint) {
-  asio::ip::address ip = endpoint.address();
-  if (ip.is_v6() && ip.to_v6().is_v4_mapped()) {
-    ip = asio::ip::make_address_v4(asio::ip::v4_mapped, ip.to_v6());
-  }
-  return {ip.to_string(), endpoint.port()};
-}
-
 class TcpListener final : public Listener, private Session::Owner {
  public:
   TcpListener(EventLoop& loop, Acceptor acceptor, const ListenerLimits& limits,
@@ -119,7 +111,7 @@ class TcpListener final : public Listener, private Session::Owner {
         door_->peer, [this, door = std::weak_ptr(door_)](std::error_code error, Socket socket) {
           if (door.expired()) return;
           if (error) return back_off(error);
-          const Address peer = to_address(door_->peer);
+          const Tcp::endpoint peer = door_->peer;
           accept();
           if (has_room()) {
             failing_ = false;
@@ -152,12 +144,13 @@ class TcpListener final : public Listener, private Session::Owner {
         port_, sessions_.size(), cause);
   }
 
-  void serve(Socket socket, const Address& peer) {
+  void serve(Socket socket, const Tcp::endpoint& peer) {
     close_on_exec(socket.native_handle());
     Session::Owner& owner = *this;
-    const auto session = std::make_shared<Session>(
-        loop_, owner, budget_, make_channel(std::move(socket), limits_.frame_bytes_max), peer,
-        limits_.idle_timeout, on_accept_(peer));
+    auto channel = make_channel(std::move(socket), peer, limits_.frame_bytes_max);
+    FrameHandler handler = on_accept_(channel->peer());
+    const auto session = std::make_shared<Session>(loop_, owner, budget_, std::move(channel),
+                                                   limits_.idle_timeout, std::move(handler));
     sessions_.emplace(session.get(), session);
     session->await_request();
   }

@@ -7,12 +7,11 @@
 namespace keelson::net {
 
 Session::Session(Loop& loop, Owner& owner, ByteBudget& budget, std::unique_ptr<Channel> channel,
-                 Address peer, Duration idle_timeout, FrameHandler handler)
+                 Duration idle_timeout, FrameHandler handler)
     : loop_(loop),
       owner_(owner),
       budget_(budget),
       channel_(std::move(channel)),
-      peer_(std::move(peer)),
       idle_timeout_(idle_timeout),
       idle_(loop.make_alarm([this] { close(); })),
       handler_(std::move(handler)),
@@ -60,7 +59,7 @@ void Session::close() {
 }
 
 void Session::close(std::string_view reason) {
-  if (channel_) log::warn("Closing the connection from {}: {}", peer_, reason);
+  if (channel_) log::warn("Closing the connection from {}: {}", channel_->peer(), reason);
   close();
 }
 

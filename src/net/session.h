@@ -3,7 +3,6 @@
 #include <memory>
 #include <string_view>
 
-#include "base/address.h"
 #include "base/executor.h"
 #include "net/byte_budget.h"
 #include "net/channel.h"
@@ -23,7 +22,7 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   };
 
   Session(Loop& loop, Owner& owner, ByteBudget& budget, std::unique_ptr<Channel> channel,
-          Address peer, Duration idle_timeout, FrameHandler handler);
+          Duration idle_timeout, FrameHandler handler);
 
   void await_request();
   [[nodiscard]] bool is_writing() const { return stage_ == Stage::writing; }
@@ -46,7 +45,6 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   Owner& owner_;
   ByteBudget& budget_;
   std::unique_ptr<Channel> channel_;  // Null once closed.
-  Address peer_;
   Duration idle_timeout_;
   std::unique_ptr<Alarm> idle_;  // Runs only while it is the peer's turn to read or write.
   FrameHandler handler_;

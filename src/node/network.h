@@ -26,6 +26,9 @@ using PeerCalls = Calls<VoteRequest, BeginQuorumEpochRequest, EndQuorumEpochRequ
 // With the node id after it, the client id on Raft's connections.
 inline constexpr std::string_view raft_client_prefix = "raft-client-";
 
+// One incoming connection. No two of a process have the same.
+using ConnectionId = Strong<struct ConnectionIdTag, std::int64_t>;
+
 // One outgoing connection.
 struct Route {
   enum class Purpose { votes, fetches, registration };
@@ -53,6 +56,11 @@ class Network {
 
   // The connections to have ready from now on, so that an election need not wait for a handshake.
   virtual void keep_open(std::vector<Route> routes) = 0;
+
+  // Connects, and hangs up without a word. `done` gets the IP address that accepted. It runs
+  // exactly once, within `probe_timeout`, and never inside this call.
+  virtual void probe(const Address& address, Callback<LinkResult<Address>> done) = 0;
+  static constexpr Duration probe_timeout = 500ms;
 };
 
 }  // namespace keelson::node

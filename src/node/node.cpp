@@ -1,5 +1,6 @@
 #include "node/node.h"
 
+#include "controller/fast_fencing.h"
 #include "node/recovery.h"
 #include "node/repair.h"
 #include "storage/file_names.h"
@@ -48,6 +49,9 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
       })),
       periodic_work_(environment_.loop, config_,
                      [this](OperationPtr task) { submit(std::move(task)); }),
+      broker_watch_(environment_.loop, environment_.network,
+                    config_.controller.broker_session_timeout,
+                    std::bind_front(&Node::accuse, this)),
       registration_(environment_, config_, Uuid::random(random), replica_.quorum(),
                     applied_.timeline,
                     [this](OperationPtr operation) { submit(std::move(operation)); }),
@@ -71,13 +75,25 @@ void Node::submit(OperationPtr operation) {
   });
 }
 
+void Node::accuse(NodeId broker, BrokerEpoch epoch) {
+  submit(make_operation(
+      {.arrived = environment_.loop.now()},
+      [=](const controller::Context& context) {
+        return controller::fence_on_evidence(context, broker, epoch);
+      },
+      [](const ApiResult<bool>& /*fenced*/) {}));
+}
+
 void Node::on_quorum_change() {
   // First, so that a write which committed in our last step as leader is acknowledged.
   feed_.advance();
 
   const std::optional<raft::Tenure> tenure = quorum().tenure();
   if (tenure != tenure_) {
-    if (tenure.has_value() != tenure_.has_value()) periodic_work_.restart(tenure.has_value());
+    if (tenure.has_value() != tenure_.has_value()) {
+      periodic_work_.restart(tenure.has_value());
+      broker_watch_.set_leading(tenure.has_value());
+    }
     tenure_ = tenure;
     environment_.controller.post(
         [this, tenure, kraft_version = quorum().history().kraft_version()] {
@@ -100,6 +116,7 @@ void Node::on_output(StateMachine::Output output) {
     feed_.on_applied();
     commit_marker_.on_committed(applied_.end);
     registration_.check();
+    if (config_.controller.fast_fencing) broker_watch_.follow(image().brokers);
     snapshotter_.on_applied(applied_);
   }
   for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/node_config.h"
+#include "node/broker_watch.h"
 #include "node/commit_feed.h"
 #include "node/commit_marker.h"
 #include "node/environment.h"
@@ -40,6 +41,7 @@ class Node {
   }
   void introduce(raft::input::Introduced peer) { replica_.step(peer); }
   void submit(OperationPtr operation);
+  [[nodiscard]] BrokerWatch& broker_watch() { return broker_watch_; }
 
   // Gives `done` the result of `look(image)`, which runs off the loop since it may take long.
   template <class Look, class Done>
@@ -67,6 +69,7 @@ class Node {
   void on_quorum_change();
   void on_output(StateMachine::Output output);
   void propose(raft::input::Proposal proposal);
+  void accuse(NodeId broker, BrokerEpoch epoch);
   [[nodiscard]] Task resign_because(std::string cause);
 
   const Environment environment_;
@@ -84,6 +87,7 @@ class Node {
   std::unique_ptr<Alarm> linger_alarm_;
 
   PeriodicWork periodic_work_;
+  BrokerWatch broker_watch_;
   SelfRegistration registration_;
   Snapshotter snapshotter_;
   Watchdog disk_watchdog_;

@@ -30,6 +30,24 @@ void PeerNetwork::keep_open(std::vector<node::Route> routes) {
   others_.clear();
 }
 
+void PeerNetwork::probe(const Address& address, Callback<LinkResult<Address>> done) {
+  const std::uint64_t id = next_call_++;
+  Probe& probe = probes_[id];
+  probe.done = std::move(done);
+  probe.timeout = loop_.make_alarm(
+      [this, id] { finish_probe(id, tl::unexpected(LinkError{LinkFault::timed_out})); });
+  probe.timeout->set(loop_.now() + probe_timeout);
+  probe.dial =
+      net::dial(loop_, address, /*frame_bytes_max=*/0,
+                [this, id](const LinkResult<std::unique_ptr<net::Channel>>& channel) {
+                  finish_probe(id, channel.map([](const auto& open) { return open->peer(); }));
+                });
+}
+
+void PeerNetwork::finish_probe(std::uint64_t id, LinkResult<Address> outcome) {
+  probes_.extract(id).mapped().done(std::move(outcome));
+}
+
 PeerNetwork::Connection PeerNetwork::connect(const node::Route& route,
                                              client::ConnectionOptions options) {
   return std::make_shared<client::Connection>(

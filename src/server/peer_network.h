@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/connection.h"
+#include "net/dial.h"
 #include "net/event_loop.h"
 #include "node/network.h"
 
@@ -19,10 +20,17 @@ class PeerNetwork final : public node::Network {
   void call(const node::Route& route, node::PeerCalls::Request request, Options options,
             Callback<LinkResult<node::PeerCalls::Response>> done) override;
   void keep_open(std::vector<node::Route> routes) override;
+  void probe(const Address& address, Callback<LinkResult<Address>> done) override;
 
  private:
   using Connection = std::shared_ptr<client::Connection>;
+  struct Probe {
+    std::shared_ptr<net::Dial> dial;
+    std::unique_ptr<Alarm> timeout;
+    Callback<LinkResult<Address>> done;
+  };
 
+  void finish_probe(std::uint64_t id, LinkResult<Address> outcome);
   [[nodiscard]] Connection connect(const node::Route& route, client::ConnectionOptions options);
 
   net::EventLoop& loop_;
@@ -32,6 +40,7 @@ class PeerNetwork final : public node::Network {
   std::map<node::Route, Connection> others_;
   // A connection that is no longer wanted stays until its call is answered.
   std::map<std::uint64_t, Connection> in_use_;
+  std::map<std::uint64_t, Probe> probes_;
   std::uint64_t next_call_ = 0;
 };
 

@@ -6,6 +6,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include <absl/cleanup/cleanup.h>
+
 #include "api/dispatch.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -49,6 +51,7 @@ class Server {
     controller_thread_.stop();
     disk_thread_.stop();
     background_thread_.stop();
+    listeners_.clear();  // Closing their connections calls it too.
   }
 
   Result<> start() {
@@ -90,9 +93,11 @@ class Server {
         std::min<std::size_t>(config_.network.connections_max,
                               descriptors_for_clients() / config_.controller_listeners.size()),
         static_cast<std::size_t>(config_.network.bytes_in_flight_max)};
-    listeners_.push_back(TRY(net::listen(
-        loop_, {configured.host, configured.port}, limits,
-        [this, name = configured.name](const Address& peer) { return serve({name, peer}); })));
+    listeners_.push_back(TRY(net::listen(loop_, {configured.host, configured.port}, limits,
+                                         [this, name = configured.name](const Address& peer) {
+                                           return serve(
+                                               {name, peer, node::ConnectionId(++connections_)});
+                                         })));
     for (SecuredListener& advertised : config_.advertised_controller_listeners) {
       if (advertised.name != configured.name) continue;
       if (advertised.host.empty()) advertised.host = net::canonical_host_name();
@@ -102,7 +107,11 @@ class Server {
   }
 
   net::FrameHandler serve(api::Origin origin) {
-    return [this, origin = std::move(origin)](const Bytes& frame, net::Responder responder) {
+    absl::Cleanup on_close = [this, id = origin.connection] {
+      node_->broker_watch().on_closed(id);
+    };
+    return [this, origin = std::move(origin), on_close = std::move(on_close)](
+               const Bytes& frame, net::Responder responder) {
       api::dispatch(*node_, origin, frame,
                     [responder = std::move(responder)](Result<Bytes> response) mutable {
                       response ? responder.send(*std::move(response))
@@ -139,6 +148,7 @@ class Server {
   Worker background_thread_{"snapshots"};
   PeerNetwork network_;
   std::vector<std::unique_ptr<net::Listener>> listeners_;
+  std::int64_t connections_ = 0;
   std::unique_ptr<node::Node> node_;
   std::unique_ptr<Alarm> deadline_;
   Result<> outcome_;

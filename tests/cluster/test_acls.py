@@ -9,6 +9,7 @@ import pytest
 from tests.cluster.conftest import CLUSTERS
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import CONTROLLERS, DESCRIBE_QUORUM, set_quota
+from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import BLOCKS, envelope, read_response, request_bytes
 
@@ -168,7 +169,7 @@ class Guarded:
             "broker_id": 101,
             "cluster_id": self.cluster.id,
             "incarnation_id": b"b" * 16,
-            "listeners": [{"name": "PLAINTEXT", "host": "127.0.0.1", "port": 1}],
+            "listeners": [{"name": "PLAINTEXT", "host": "127.0.0.1", "port": free_ports(1)[0]}],
             "features": [
                 {
                     "name": feature["name"],

@@ -86,7 +86,11 @@ def test_resources_are_described_as_kafka_describes_them(twins):
         assert differences(*(describe(node, kind, name) for node in twins)) == {}
 
     files = [set(node.settings) - set(SETTINGS) for node in twins]
-    ours_alone = {"controller.quorum.append.linger.ms", "keelson.quorum.fast.failover.enable"}
+    ours_alone = {
+        "controller.quorum.append.linger.ms",
+        "keelson.broker.fast.fencing.enable",
+        "keelson.quorum.fast.failover.enable",
+    }
     found = differences(*(describe(node, BROKER, node.id) for node in twins))
     assert {k: v for k, v in found.items() if k not in ours_alone.union(*files)} == {}
 

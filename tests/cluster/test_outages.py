@@ -5,17 +5,10 @@ import re
 import pytest
 
 from tests.cluster.harness.agent import KafkaError
-from tests.cluster.harness.topics import Traffic, create, in_sync, partitions_when
+from tests.cluster.harness.topics import Traffic, create, in_sync, wait_until_replaced
 from tests.cluster.harness.waiting import wait_for
 
 DURABLE = {"partitions": 3, "replicas": 3, "configs": {"min.insync.replicas": "2"}}
-
-
-def wait_until_replaced(cluster, topic, broker):
-    def replaced(partition):
-        return partition["leader"] not in (-1, broker.id) and broker.id not in partition["isr"]
-
-    partitions_when(cluster, topic, f"rid of {broker.name}", replaced)
 
 
 def test_no_message_is_lost_with_the_active_controller_and_a_partition_leader(cluster, topic):

@@ -27,6 +27,7 @@ DAY_MS = 86_400_000
 # Nothing happens unless a request asks for it.
 TIMELESS = {
     "broker.session.timeout.ms": DAY_MS,
+    "keelson.broker.fast.fencing.enable": "false",
     "metadata.max.idle.interval.ms": 0,
     "auto.leader.rebalance.enable": "false",
     "unclean.leader.election.interval.ms": DAY_MS,

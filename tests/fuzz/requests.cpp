@@ -50,7 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const LogEnd end = machine.node()->quorum().log().end();
 
   const auto answered = std::make_shared<bool>();
-  machine.serve(frame_of({data, size}), [answered](const auto&) { *answered = true; });
+  machine.serve({}, frame_of({data, size}), [answered](const auto&) { *answered = true; });
   subject->cluster.run_until([&] { return *answered; }, 10ms);
 
   // Voters trust one another, so a forged claim to a later epoch may upset the checks.

@@ -24,10 +24,11 @@ void Admin::set_quota(NodeId controller, Callback<bool> done) {
 
 void Admin::create_topic(NodeId controller, Callback<bool> done) {
   const std::string name = fmt::format("{}-{}", client_.name(), ++sequence_);
+  const std::string min_isr = sequence_ % 2 == 0 ? "2" : "1";
   const CreateTopicsRequest request{.topics = {{.name = name,
                                                 .num_partitions = 2,
                                                 .replication_factor = 3,
-                                                .configs = {{"min.insync.replicas", "2"}}}}};
+                                                .configs = {{"min.insync.replicas", min_isr}}}}};
   client_.to(controller).call(request, [=, this, done = std::move(done)](auto response) mutable {
     const bool written = response && response->topics.at(0).error_code == ErrorCode::none;
     cluster_.world().story.require(

@@ -1,6 +1,7 @@
 #include "sim/broker.h"
 
-#include "protocol/cluster_messages.h"
+#include <array>
+
 #include "protocol/features.h"
 #include "protocol/partition_messages.h"
 
@@ -16,17 +17,25 @@ Broker::Broker(Cluster& cluster, NodeId id, Instant steady_from)
   enrol();
 }
 
+void Broker::later(Duration delay, Task step) {
+  scheduler_.after(delay, [this, incarnation = incarnation_, step = std::move(step)]() mutable {
+    if (incarnation == incarnation_) step();
+  });
+}
+
 void Broker::enrol() {
+  const Address address = address_of(id_);
   const BrokerRegistrationRequest request{.broker_id = id_,
                                           .cluster_id = cluster_id,
                                           .incarnation_id = Uuid{1 + incarnation_, id_.value},
-                                          .listeners = {{"PLAINTEXT", "simulated", 9092}},
+                                          .listeners = {{"PLAINTEXT", address.host, address.port}},
                                           .features = supported_features(),
                                           .log_dirs = {Setup::identity_of(id_).directory_id},
                                           .previous_broker_epoch = epoch_};
-  controller().call(request, [this](auto response) {
+  controller().call(request, [this, incarnation = incarnation_](auto response) {
+    if (incarnation != incarnation_) return;
     if (!response || response->error_code != ErrorCode::none) {
-      return scheduler_.after(200ms, [this] { enrol(); });
+      return later(200ms, [this] { enrol(); });
     }
     epoch_ = response->broker_epoch;
     cluster_.world().story.require(cluster_.ledger().image().brokers.find(id_) != nullptr,
@@ -35,29 +44,67 @@ void Broker::enrol() {
   });
 }
 
+BrokerHeartbeatRequest Broker::next_heartbeat() const {
+  return {.broker_id = id_, .broker_epoch = epoch_, .current_metadata_offset = committed() - 1};
+}
+
 void Broker::heartbeat() {
-  const BrokerHeartbeatRequest request{
-      .broker_id = id_, .broker_epoch = epoch_, .current_metadata_offset = committed() - 1};
-  controller().call(request, [this](auto response) {
+  controller().call(next_heartbeat(), [this, incarnation = incarnation_, sent = scheduler_.now(),
+                                       asked = observer_.controller()](auto response) {
+    if (incarnation != incarnation_) return;
+    if (response && response->error_code == ErrorCode::none && !response->is_fenced) {
+      cluster_.checks().on_heartbeat(id_, sent, asked);
+      later(scheduler_.random().between(0ms, 100ms), [this] { listen(); });
+    }
     // An earlier attempt to register can arrive late, and take the place of the one we know of.
     const bool stale = response && response->error_code == ErrorCode::stale_broker_epoch;
-    scheduler_.after(500ms, [this, stale] { stale ? enrol() : go_on(); });
+    later(500ms, [this, stale] { stale ? enrol() : go_on(); });
   });
 }
 
+void Broker::listen() {
+  if (!std::exchange(listening_, true)) cluster_.world().network.listen(id_, {});
+}
+
 void Broker::go_on() {
-  if (scheduler_.now() < steady_from_ && scheduler_.one_in(15)) return restart();
+  if (scheduler_.now() < steady_from_) {
+    if (scheduler_.one_in(15)) return end_at_random();
+    // With a network that refuses at random, this is false evidence.
+    if (scheduler_.one_in(5)) {
+      hang_up();
+      return later(20ms, [this] { heartbeat(); });
+    }
+  }
   if (scheduler_.one_in(2)) alter_an_isr();
   if (scheduler_.one_in(4)) allocate_producer_ids();
   heartbeat();
 }
 
-void Broker::restart() {
-  const bool clean = scheduler_.one_in(2);
-  cluster_.world().story.tell("broker {} {}", id_, clean ? "stops" : "crashes");
-  if (!clean) epoch_ = BrokerEpoch(-1);
+void Broker::end_at_random() {
+  constexpr std::array ends{End::stops, End::crashes, End::crashes, End::hangs};
+  if (scheduler_.one_in(2)) controller().call(next_heartbeat(), [](const auto&) {});
+  end(scheduler_.pick(ends), scheduler_.random().between(0s, 5s));
+}
+
+void Broker::end(End how, Duration downtime) {
+  constexpr std::array words{"stops", "crashes", "hangs"};
+  cluster_.world().story.tell("broker {} {}", id_, words.at(static_cast<std::size_t>(how)));
   ++incarnation_;
-  scheduler_.after(scheduler_.random().between(0s, 5s), [this] { enrol(); });
+  if (how != End::stops) epoch_ = BrokerEpoch(-1);
+  if (how != End::hangs) close_sockets();
+  later(downtime, [this] {
+    close_sockets();
+    later(2ms, [this] { enrol(); });
+  });
+}
+
+// In any order.
+void Broker::close_sockets() {
+  hang_up();
+  later(scheduler_.random().between(0ms, 2ms), [this] {
+    listening_ = false;
+    cluster_.world().network.close(id_);
+  });
 }
 
 // It acts on the log as far as it has fetched it, which may be far behind.

@@ -61,7 +61,7 @@ void Checks::extend_ledger(NodeId id, const raft::Quorum& quorum) {
     story_.require(batch.has_value(), "node {} committed offset {}, which no majority has synced",
                    id, next);
     if (!batch) return;
-    if (const Result<> appended = ledger_.append(*batch); !appended) {
+    if (const Result<> appended = ledger_.append(*batch, brokers_in_session()); !appended) {
       story_.require(false, "the batch at offset {} is wrong: {}", next, appended.error().message);
     }
   }
@@ -110,6 +110,21 @@ void Checks::on_producer_ids(std::int64_t start, std::int32_t count) {
   story_.require(next == producer_ids_.end() || next->second >= start + count,
                  "the producer ids from {} were given out twice", start);
   producer_ids_[start + count] = start;
+}
+
+void Checks::on_heartbeat(NodeId broker, Instant sent, NodeId controller) {
+  // A leader that has been replaced without knowing it cannot speak for its successor.
+  const auto leader = leaders_.find(ledger_.end().epoch);
+  if (leader == leaders_.end() || leader->second != controller) return;
+  session_ends_[broker] = sent + broker_session_timeout;
+}
+
+NodeIds Checks::brokers_in_session() const {
+  NodeIds brokers;
+  for (const auto& [broker, end] : session_ends_) {
+    if (scheduler_.now() < end) brokers.push_back(broker);
+  }
+  return brokers;
 }
 
 void Checks::audit_disks(const raft::Quorum& leader) {

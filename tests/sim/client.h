@@ -21,6 +21,9 @@ class Client {
   [[nodiscard]] Connection& to(NodeId controller) {
     return connections_.try_emplace(controller, caller_, controller).first->second;
   }
+  void hang_up() {
+    for (auto& [controller, connection] : connections_) connection.close();
+  }
 
  private:
   std::string name_;

@@ -5,7 +5,7 @@
 namespace keelson::sim {
 
 Cluster::Cluster(World& world, const Setup& setup)
-    : world_(world), setup_(setup), checks_(world.story, machines_) {
+    : world_(world), setup_(setup), checks_(world, setup, machines_) {
   world.story.tell("{}", setup.to_string());
   for (int id = 1; id <= setup.voters + setup.observers; ++id) {
     machines_.emplace_back(world, setup_, NodeId(id)).start();

@@ -24,6 +24,10 @@ void Connection::keep_open() {
   if (!socket_) dial();
 }
 
+void Connection::close() {
+  if (socket_) lose();
+}
+
 void Connection::enqueue(Bytes frame, Callback<LinkResult<Bytes>> done) {
   const Instant deadline = caller_.loop.now() + caller_.request_timeout;
   calls_.push_back({std::move(frame), deadline, std::move(done)});
@@ -81,7 +85,7 @@ void Connection::lose() {
 }
 
 void Connection::disconnect() {
-  if (socket_) std::exchange(socket_, nullptr)->receive = nullptr;
+  if (socket_) caller_.network.hang_up(std::exchange(socket_, nullptr));
   greeted_ = in_flight_ = false;
   upkeep_->set(kept_open_ ? caller_.loop.now() + redial_delay_ : never);
   redial_delay_ = std::min<Duration>(2 * redial_delay_, 200ms);

@@ -32,6 +32,7 @@ class Connection {
 
   // Dials now, and again whenever the connection is lost.
   void keep_open();
+  void close();
 
   template <class Request, class Response = typename Request::Response>
   void call(const Request& request, std::type_identity_t<Callback<LinkResult<Response>>> done) {

@@ -4,31 +4,35 @@
 
 namespace keelson::sim {
 
-namespace {
-
-// No topic here allows unclean elections. That leaves Kafka's last resort: the last leader, once
-// every replica that was complete has crashed.
-Result<> check_election(const metadata::Image& image, const PartitionChangeRecord& change) {
-  const metadata::Topic* topic = image.topics.find(change.topic_id);
+Result<> Ledger::check_election(const PartitionChangeRecord& change,
+                                const NodeIds& in_session) const {
+  const metadata::Topic* topic = timeline_.latest().topics.find(change.topic_id);
   const auto before = topic != nullptr ? topic->partitions.find(change.partition_id) : std::nullopt;
   if (!before || change.leader < NodeId(0)) return {};
-  const auto is_in = [&](const NodeIds& list) { return metadata::contains(list, change.leader); };
-  const bool last_resort = before->isr.empty() && is_in(before->last_known_elr) &&
-                           change.eligible_leader_replicas.value_or(before->elr).empty() &&
-                           before->elr.size() <= 1;
-  if (is_in(before->isr) || is_in(before->elr) || last_resort) return {};
-  return fail("broker {} was elected from outside the ISR and the ELR", change.leader);
+  const auto is_eligible = [&](NodeId broker) {
+    return metadata::contains(before->isr, broker) || metadata::contains(before->elr, broker);
+  };
+  // Kafka's last resort is the last leader, once every replica that was complete has crashed.
+  const bool last_resort =
+      before->isr.empty() && metadata::contains(before->last_known_elr, change.leader) &&
+      change.eligible_leader_replicas.value_or(before->elr).empty() && before->elr.size() <= 1;
+  if (is_eligible(change.leader) || last_resort) return {};
+  if (!unclean_elections_) {
+    return fail("broker {} was elected from outside the ISR and the ELR", change.leader);
+  }
+  for (const NodeId broker : in_session) {
+    if (is_eligible(broker)) return fail("an unclean election did not wait for broker {}", broker);
+  }
+  return {};
 }
 
-}  // namespace
-
-Result<> Ledger::append(const RecordBatch& batch) {
+Result<> Ledger::append(const RecordBatch& batch, const NodeIds& in_session) {
   TRY(check_follows(end_, batch));
   if (!batch.is_control()) {
     Offset offset = batch.base_offset();
     for (const MetadataRecord& record : TRY(decode_metadata_batch(batch))) {
       if (const auto* change = std::get_if<PartitionChangeRecord>(&record)) {
-        TRY(check_election(timeline_.latest(), *change));
+        TRY(check_election(*change, in_session));
       }
       TRY(timeline_.apply(record, std::exchange(offset, offset + 1)));
       if (const auto* quota = std::get_if<ClientQuotaRecord>(&record)) {

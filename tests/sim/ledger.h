@@ -17,7 +17,10 @@ class Ledger {
     metadata::Timeline after;
   };
 
-  [[nodiscard]] Result<> append(const RecordBatch& batch);
+  explicit Ledger(bool unclean_elections) : unclean_elections_(unclean_elections) {}
+
+  // `in_session` are the brokers that Kafka would not have given up on yet.
+  [[nodiscard]] Result<> append(const RecordBatch& batch, const NodeIds& in_session);
 
   [[nodiscard]] LogEnd end() const { return end_; }
   // By the offset at which each ends.
@@ -30,6 +33,10 @@ class Ledger {
   }
 
  private:
+  [[nodiscard]] Result<> check_election(const PartitionChangeRecord& change,
+                                        const NodeIds& in_session) const;
+
+  bool unclean_elections_;
   LogEnd end_;
   metadata::Timeline timeline_;
   std::map<Offset, Entry> entries_;

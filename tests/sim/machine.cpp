@@ -57,13 +57,19 @@ void Machine::start() {
   }
   if (!opened) return on_halt(opened.error());
   process_->node = *std::move(opened);
-  world_.network.listen(id_, std::bind_front(&Machine::serve, this));
+  world_.network.listen(
+      id_, {std::bind_front(&Machine::serve, this), std::bind_front(&Machine::on_hang_up, this)});
 }
 
-void Machine::serve(Bytes request, Callback<Result<Bytes>> respond) {
-  process_->loop.post([this, request = std::move(request), respond = std::move(respond)]() mutable {
-    api::dispatch(*process_->node, {listener_name, {}}, request, std::move(respond));
+void Machine::serve(node::ConnectionId connection, Bytes request, Callback<Result<Bytes>> respond) {
+  process_->loop.post([this, connection, request = std::move(request),
+                       respond = std::move(respond)]() mutable {
+    api::dispatch(*process_->node, {listener_name, {}, connection}, request, std::move(respond));
   });
+}
+
+void Machine::on_hang_up(node::ConnectionId connection) {
+  process_->loop.post([this, connection] { process_->node->broker_watch().on_closed(connection); });
 }
 
 void Machine::shut_down() {

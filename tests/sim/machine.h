@@ -33,7 +33,7 @@ class Machine {
   void stall_controller(Duration span);
   void upgrade_kraft();
   // It must be running.
-  void serve(Bytes request, Callback<Result<Bytes>> respond);
+  void serve(node::ConnectionId connection, Bytes request, Callback<Result<Bytes>> respond);
 
   [[nodiscard]] NodeId id() const { return id_; }
   // Null unless it is running.
@@ -46,6 +46,7 @@ class Machine {
  private:
   struct Process;
 
+  void on_hang_up(node::ConnectionId connection);
   void on_halt(const Error& error);
   void exit(bool with_power);
 

@@ -12,7 +12,7 @@ void Network::listen(NodeId host, Server server) {
 }
 
 void Network::close(NodeId host) {
-  hosts_[host].server = nullptr;
+  hosts_[host].server.reset();
   for (const auto& accepted : std::exchange(hosts_[host].accepted, {})) {
     if (const SocketPtr socket = accepted.lock()) answer(socket, std::nullopt);
   }
@@ -28,17 +28,27 @@ void Network::send(const SocketPtr& socket, Bytes request) {
         });
 }
 
+void Network::hang_up(const SocketPtr& socket) {
+  socket->receive = nullptr;
+  carry(socket->client, socket->server, next_arrival(*socket), [this, socket] {
+    const Host& host = hosts_[socket->server];
+    if (host.server && socket->accepted_by == host.life) host.server->on_hang_up(socket->id);
+  });
+}
+
 void Network::serve(const SocketPtr& socket, Bytes request) {
   Host& host = hosts_[socket->server];
   if (host.server && !socket->accepted_by && !scheduler_.one_in(weather.refuse_one_in)) {
     socket->accepted_by = host.life;
+    socket->id = node::ConnectionId(++connections_);
     host.accepted.push_back(socket);
   }
   if (!host.server || socket->accepted_by != host.life) return answer(socket, std::nullopt);
+  if (request.empty()) return answer(socket, Bytes());
   // The request is served all the same, as when a middlebox drops the connection.
   if (scheduler_.one_in(weather.reset_one_in)) answer(socket, std::nullopt);
 
-  host.server(std::move(request), [this, socket](Result<Bytes> response) {
+  host.server->serve(socket->id, std::move(request), [this, socket](Result<Bytes> response) {
     if (response) return answer(socket, *std::move(response));
     story_.require(false, "node {} rejected a request: {}", socket->server,
                    response.error().message);

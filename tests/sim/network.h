@@ -10,6 +10,7 @@
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/ids.h"
+#include "node/network.h"
 #include "sim/scheduler.h"
 #include "sim/story.h"
 
@@ -35,10 +36,14 @@ class Network {
     // Gets each answer, or nothing if the connection is refused or closed. Empty once abandoned.
     std::function<void(std::optional<Bytes>)> receive;
     std::optional<int> accepted_by;  // Which of the server's lives.
+    node::ConnectionId id;           // Once it is accepted.
     Instant last_arrival;
   };
   using SocketPtr = std::shared_ptr<Socket>;
-  using Server = std::function<void(Bytes request, Callback<Result<Bytes>> respond)>;
+  struct Server {
+    std::function<void(node::ConnectionId, Bytes request, Callback<Result<Bytes>> respond)> serve;
+    std::function<void(node::ConnectionId)> on_hang_up;
+  };
 
   Network(Scheduler& scheduler, Story& story) : scheduler_(scheduler), story_(story) {}
 
@@ -48,8 +53,10 @@ class Network {
   // The host says nothing at all until it listens again.
   void unplug(NodeId host);
 
-  // The first request on a socket opens it.
+  // The first request on a socket opens it. An empty one does no more, and the kernel answers it.
   void send(const SocketPtr& socket, Bytes request);
+  // The client closes it.
+  void hang_up(const SocketPtr& socket);
 
   void block(NodeId from, NodeId to) { blocked_.emplace(from, to); }
   void heal() { blocked_.clear(); }
@@ -60,7 +67,7 @@ class Network {
   struct Host {
     bool plugged = true;
     int life = 0;
-    Server server;
+    std::optional<Server> server;
     std::vector<std::weak_ptr<Socket>> accepted;
   };
 
@@ -73,6 +80,7 @@ class Network {
   Story& story_;
   std::map<NodeId, Host> hosts_;
   std::set<std::pair<NodeId, NodeId>> blocked_;
+  std::int64_t connections_ = 0;
 };
 
 }  // namespace keelson::sim

@@ -4,6 +4,10 @@
 
 namespace keelson::sim {
 
+PeerNetwork::~PeerNetwork() {
+  for (const auto& [id, probe] : probes_) probe.socket->receive = nullptr;
+}
+
 void PeerNetwork::call(const node::Route& route, node::PeerCalls::Request request,
                        Options /*options*/, Callback<LinkResult<node::PeerCalls::Response>> done) {
   const auto send = [&](const auto& message) {
@@ -17,6 +21,31 @@ void PeerNetwork::call(const node::Route& route, node::PeerCalls::Request reques
 
 void PeerNetwork::keep_open(std::vector<node::Route> routes) {
   for (const node::Route& route : routes) connection(route).keep_open();
+}
+
+void PeerNetwork::probe(const Address& address, Callback<LinkResult<Address>> done) {
+  const int id = next_probe_++;
+  const auto finish = [this, id](LinkResult<Address> outcome) {
+    caller_.loop.post([this, id, outcome = std::move(outcome)] { finish_probe(id, outcome); });
+  };
+  Probe& probe = probes_[id];
+  probe.done = std::move(done);
+  probe.timeout = caller_.loop.make_alarm(
+      [finish] { finish(tl::unexpected(LinkError{LinkFault::timed_out})); });
+  probe.timeout->set(caller_.loop.now() + probe_timeout);
+  probe.socket =
+      std::make_shared<sim::Network::Socket>(sim::Network::Socket{caller_.host, host_at(address)});
+  probe.socket->receive = [finish, address](const std::optional<Bytes>& answer) {
+    answer ? finish(address) : finish(tl::unexpected(LinkError{LinkFault::refused}));
+  };
+  caller_.network.send(probe.socket, {});
+}
+
+void PeerNetwork::finish_probe(int id, LinkResult<Address> outcome) {
+  const auto finished = probes_.extract(id);
+  if (finished.empty()) return;
+  finished.mapped().socket->receive = nullptr;
+  finished.mapped().done(std::move(outcome));
 }
 
 Connection& PeerNetwork::connection(const node::Route& route) {

@@ -38,6 +38,8 @@ Setup Setup::draw(Scheduler& scheduler) {
           .changes_voters = changes_voters,
           .bad_disk = has_bad_disk ? std::optional(NodeId(1)) : std::nullopt,
           .fast_failover = !scheduler.one_in(5),
+          .fast_fencing = !scheduler.one_in(5),
+          .unclean_elections = scheduler.one_in(2),
           .claims_jvm = scheduler.one_in(8),
           .segment_bytes = std::max(300, scheduler.pick(sizes)),
           .fetch_bytes = scheduler.pick(sizes),
@@ -52,10 +54,10 @@ std::string Setup::to_string() const {
   return fmt::format(
       "voters={} observers={} voters_in_log={} fast_failover={} claims_jvm={} segment_bytes={} "
       "fetch_bytes={} changes_voters={} snapshot_bytes={} retention_bytes={} linger={}ms "
-      "task_time={}us disk_time={}us",
+      "task_time={}us disk_time={}us fast_fencing={} unclean_elections={}",
       voters, observers, voters_in_log, fast_failover, claims_jvm, segment_bytes, fetch_bytes,
       changes_voters, snapshot_bytes, retention_bytes, to_millis(append_linger),
-      task_time_max / 1us, disk_time_max / 1us);
+      task_time_max / 1us, disk_time_max / 1us, fast_fencing, unclean_elections);
 }
 
 std::vector<NodeId> Setup::voter_ids() const {
@@ -77,7 +79,10 @@ config::NodeConfig Setup::config_of(NodeId id) const {
       .metadata_log = {.segment_bytes = segment_bytes,
                        .bytes_between_snapshots = snapshot_bytes,
                        .retention_bytes = retention_bytes},
-      .controller = {.broker_session_timeout = 3s, .max_idle_interval = idle_interval}};
+      .controller = {.broker_session_timeout = broker_session_timeout,
+                     .fast_fencing = fast_fencing,
+                     .max_idle_interval = idle_interval}};
+  if (unclean_elections) config.properties.set("unclean.leader.election.enable", "true");
   for (const NodeId voter : voter_ids()) {
     if (voters_in_log) {
       config.quorum.bootstrap_servers.push_back(address_of(voter));

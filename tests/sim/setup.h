@@ -13,6 +13,8 @@ namespace keelson::sim {
 inline const std::string cluster_id = "c2ltdWxhdGVkLWNsdXN0ZQ";
 inline const std::string listener_name = "CONTROLLER";
 
+inline constexpr Duration broker_session_timeout = 3s;
+
 // The shape of a cluster. Voters have the ids from 1, and observers the ids after them.
 struct Setup {
   int voters = 3;
@@ -21,6 +23,8 @@ struct Setup {
   bool changes_voters = false;
   std::optional<NodeId> bad_disk;  // The one machine whose bytes may change.
   bool fast_failover = true;
+  bool fast_fencing = true;
+  bool unclean_elections = false;
   bool claims_jvm = false;  // The nodes greet one another as Kafka does.
   std::int32_t segment_bytes = 4096;
   std::int32_t fetch_bytes = 1 << 20;

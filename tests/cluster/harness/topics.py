@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Self
 
 from tests.cluster.harness.cluster import Cluster
+from tests.cluster.harness.node import Node
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 
@@ -22,6 +23,13 @@ def partitions_when(
 
 def in_sync(cluster: Cluster, topic: str) -> list[Message]:
     return partitions_when(cluster, topic, "in sync", lambda p: {*p["isr"]} == {*p["replicas"]})
+
+
+def wait_until_replaced(cluster: Cluster, topic: str, broker: Node) -> None:
+    def replaced(partition: Message) -> bool:
+        return partition["leader"] not in (-1, broker.id) and broker.id not in partition["isr"]
+
+    partitions_when(cluster, topic, f"rid of {broker.name}", replaced)
 
 
 def create(cluster: Cluster, topic: str, **options: object) -> list[Message]:
