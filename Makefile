@@ -85,7 +85,7 @@ fuzz: sanitizer-packages
 	done
 
 bench: test-packages $(KAFKA)
-	$(call compile,release,keelson failover_probe)
+	$(call compile,release,keelson load)
 	$(PYTHON) -m bench $(ARGS)
 
 lint: lint-packages $(VENV)/.complete

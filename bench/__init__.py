@@ -1,1 +1,1 @@
-"""Measures Keelson beside Kafka. Each measurement is a module with a `measure` function."""
+"""Measures Keelson beside Kafka. Each measurement is a function from a Setup to Figures."""

@@ -1,33 +1,35 @@
-"""Tables of waits, in Markdown."""
+"""Figures as a table in Markdown."""
 
-import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from bench.figure import Figure
 from tests.cluster.harness.node import Kind
 
-Waits = Mapping[Kind, list[float]]
-
-WAIT_COLUMNS = ["Kafka median", "Kafka worst", "Keelson median", "Keelson worst", "Ratio"]
+COLUMNS = ["Work", "Kafka (worst)", "Keelson (worst)", "Ratio", "Target"]
 
 
-def ratio(waits: Waits) -> float | None:
-    """How many times shorter Keelson's median is, if both systems ran."""
-    if len(waits) < len(Kind):
-        return None
-    return statistics.median(waits[Kind.KAFKA]) / statistics.median(waits[Kind.KEELSON])
+def rounded(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 2}f}"
 
 
-def wait_cells(waits: Waits) -> list[str]:
-    cells = [
-        f"{summary(waits[system]):,.1f} ms" if system in waits else "-"
-        for system in (Kind.KAFKA, Kind.KEELSON)
-        for summary in (statistics.median, max)
-    ]
-    return [*cells, f"{times:.1f}" if (times := ratio(waits)) else "-"]
+def result(figure: Figure, system: Kind) -> str:
+    if system not in figure.samples:
+        return "-"
+    worst = f" ({rounded(figure.worst(system))})" if len(figure.samples[system]) > 1 else ""
+    return f"{rounded(figure.median(system))} {figure.unit}{worst}"
 
 
-def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, cells)) for cells in zip(columns, *rows, strict=True)]
-    rule = ["-" * (width - 1) + ":" for width in widths]
-    lines = (" | ".join(map(str.rjust, row, widths)) for row in (columns, rule, *rows))
-    return f"{title}\n\n" + "\n".join(f"| {line} |" for line in lines)
+def target(figure: Figure) -> str:
+    verdict = {True: ", met", False: ", **missed**", None: ""}[figure.meets_target()]
+    if figure.at_most:
+        return f"{rounded(figure.at_most)} {figure.unit}{verdict}"
+    return f"{figure.times:g}{verdict}" if figure.times else "-"
+
+
+def table(figures: Sequence[Figure]) -> str:
+    rows = [COLUMNS, ["---", *["--:"] * 4]]
+    for figure in figures:
+        ratio = figure.ratio()
+        results = [result(figure, system) for system in (Kind.KAFKA, Kind.KEELSON)]
+        rows.append([figure.work, *results, rounded(ratio) if ratio else "-", target(figure)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -6,10 +6,10 @@ import signal
 import sys
 import time
 
+from bench.client import load
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import set_quota
 from tests.cluster.harness.node import Node
-from tests.cluster.harness.programs import BUILD, run
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Connection
 
@@ -57,7 +57,7 @@ def time_failovers(
         leader = steady_leader(cluster)
         addresses = [node.address for node in write_to if node is not leader]
         plan = [how.value, leader.pid, random.randrange(PHASE_MS), *addresses]
-        waits.append(float(run(BUILD / "failover_probe", *plan, timeout=90).checked()))
+        waits += load("failover", *plan)
         leader.kill()
         cluster.check_health()
         print(f"{leader.name}, {how.name}: {waits[-1]:,.1f} ms", file=sys.stderr)

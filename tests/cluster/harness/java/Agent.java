@@ -57,6 +57,8 @@ public class Agent {
         return null;
       case "transact":
         return Transactions.run(brokers, topic, request.get("steps"));
+      case "time_outage":
+        return Outage.time(brokers, topic, request.get("pid").asLong());
       case "close_admin":
         if (admins.containsKey(brokers)) admins.remove(brokers).close();
         return null;
