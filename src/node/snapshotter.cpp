@@ -9,6 +9,9 @@ namespace {
 constexpr Duration cleaning_period = 60s;
 constexpr Duration download_patience = 5s;
 constexpr Duration cleaning_delay_max = 10min;
+// A burst of writes to a large image would otherwise keep a core and the disk busy with snapshots.
+constexpr int rest_per_work = 4;
+constexpr Duration rest_max = 30s;
 
 Result<std::uint64_t> write_snapshot(storage::Disk& disk, const storage::Path& directory, LogEnd id,
                                      const storage::SnapshotHeader& header,
@@ -29,7 +32,8 @@ Snapshotter::Snapshotter(const Environment& environment, const config::MetadataL
       replica_(replica),
       cleaning_(environment.loop.make_alarm([this] { clean(); })),
       last_taken_(environment.loop.now()),
-      last_cleaned_(last_taken_) {
+      last_cleaned_(last_taken_),
+      rested_at_(last_taken_) {
   cleaning_->set(last_taken_ + cleaning_period);
 }
 
@@ -44,7 +48,7 @@ void Snapshotter::on_applied(const Applied& applied) {
 }
 
 bool Snapshotter::is_due(const Applied& applied) const {
-  if (writing_ || applied.timeline.in_transaction() ||
+  if (environment_.loop.now() < rested_at_ || applied.timeline.in_transaction() ||
       !applied.timeline.stable().metadata_version()) {
     return false;
   }
@@ -54,7 +58,7 @@ bool Snapshotter::is_due(const Applied& applied) const {
 }
 
 void Snapshotter::take(const Applied& applied) {
-  writing_ = true;
+  rested_at_ = never;
   bytes_at_last_ = applied.log_bytes;
   last_taken_ = environment_.loop.now();
   const LogEnd id = applied.end;
@@ -67,7 +71,8 @@ void Snapshotter::take(const Applied& applied) {
         if (!size) return environment_.post_halt(size.error());
         log::info("Wrote a snapshot of {} bytes at offset {}", *size, id.offset);
         environment_.loop.post([this, id] {
-          writing_ = false;
+          const Instant done = environment_.loop.now();
+          rested_at_ = done + std::min(rest_per_work * (done - last_taken_), rest_max);
           replica_.step(raft::input::SnapshotTaken{id});
         });
       });

@@ -31,7 +31,7 @@ class Snapshotter {
   std::int64_t bytes_at_last_ = 0;
   Instant last_taken_;
   Instant last_cleaned_;
-  bool writing_ = false;
+  Instant rested_at_;  // `never` while one is being written.
 };
 
 }  // namespace keelson::node

@@ -87,5 +87,22 @@ TEST_F(Commit, AcknowledgedWritesOutliveAPowerCutOnEveryNode) {
   EXPECT_TRUE(cluster->run_until([&] { return cluster->all_applied(end); }, 5s));
 }
 
+TEST_F(Commit, ASlowSnapshotHoldsUpNoWriteAndIsFollowedByARest) {
+  begin({.snapshot_bytes = 1, .idle_interval = 10ms});
+  const auto newest = [&] { return leader().node()->quorum().log().newest_snapshot(); };
+  const auto time_next_snapshot = [&] {
+    const Instant start = world.scheduler.now();
+    EXPECT_TRUE(cluster->run_until([&, last = newest()] { return newest() != last; }, 10s));
+    return world.scheduler.now() - start;
+  };
+  EXPECT_LT(time_next_snapshot(), 100ms);
+
+  leader().stall_snapshots(1s);
+  EXPECT_TRUE(write(leader()));
+  EXPECT_GT(time_next_snapshot(), 900ms);
+  EXPECT_GT(time_next_snapshot(), 3s);
+  EXPECT_LT(time_next_snapshot(), 100ms);
+}
+
 }  // namespace
 }  // namespace keelson::sim

@@ -160,6 +160,12 @@ void Machine::stall_controller(Duration span) {
   process_->controller.stall_until(world_.scheduler.now() + span);
 }
 
+void Machine::stall_snapshots(Duration span) {
+  if (!process_) return;
+  world_.story.tell("the snapshot thread of node {} stalls for {} ms", id_, to_millis(span));
+  process_->background.stall_until(world_.scheduler.now() + span);
+}
+
 void Machine::upgrade_kraft() {
   if (!process_) return;
   process_->loop.post([this] { process_->node->ask(raft::UpgradeKRaft(), [](const auto&) {}); });

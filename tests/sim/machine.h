@@ -31,6 +31,7 @@ class Machine {
   void pause(Duration span);
   void stall_disk(Duration span);
   void stall_controller(Duration span);
+  void stall_snapshots(Duration span);
   void upgrade_kraft();
   // It must be running.
   void serve(node::ConnectionId connection, Bytes request, Callback<Result<Bytes>> respond);
