@@ -13,11 +13,4 @@ Random Random::from_system() {
   return Random(seed);
 }
 
-Random::result_type Random::operator()() {
-  std::uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
-  mixed = (mixed ^ (mixed >> 30)) * 0xbf58476d1ce4e5b9;
-  mixed = (mixed ^ (mixed >> 27)) * 0x94d049bb133111eb;
-  return mixed ^ (mixed >> 31);
-}
-
 }  // namespace keelson

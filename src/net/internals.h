@@ -34,7 +34,7 @@ struct EventLoop::Internals {
 
   explicit Internals(Executor& loop) : resolver(loop) {}
 
-  asio::io_context io;
+  asio::io_context io{1};  // Told that one thread runs it, Asio takes fewer locks.
   std::list<SignalWatch> signal_watches;
   Resolver resolver;
 };
