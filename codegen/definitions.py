@@ -31,6 +31,7 @@ class Primitive:
     cpp: str
     wire: str
     wrapped: bool = False  # The C++ type must be named to make one from a number.
+    array: str = ""  # The C++ type of an array of them, if not a vector.
 
 
 PRIMITIVES = {
@@ -46,8 +47,9 @@ PRIMITIVES = {
     "bytes": Primitive("Bytes", "bytes"),
     "records": Primitive("SharedBytes", "records"),
     "uuid": Primitive("Uuid", "uuid"),
+    "replica_dir": Primitive("Uuid", "uuid", array="ReplicaDirectories"),
     "error": Primitive("ErrorCode", "int16", wrapped=True),
-    "node": Primitive("NodeId", "int32", wrapped=True),
+    "node": Primitive("NodeId", "int32", wrapped=True, array="NodeIds"),
     "epoch": Primitive("Epoch", "int32", wrapped=True),
     "offset": Primitive("Offset", "int64", wrapped=True),
     "broker_epoch": Primitive("BrokerEpoch", "int64", wrapped=True),

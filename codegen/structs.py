@@ -7,9 +7,10 @@ from codegen.definitions import PRIMITIVES, Block, Field, Struct
 
 def value_type(field: Field) -> str:
     """The C++ type of the field when it is not null."""
-    if field.array and field.type == "node":
-        return "NodeIds"
-    element = PRIMITIVES[field.type].cpp if field.type in PRIMITIVES else field.type
+    primitive = PRIMITIVES.get(field.type)
+    if field.array and primitive and primitive.array:
+        return primitive.array
+    element = primitive.cpp if primitive else field.type
     return f"std::vector<{element}>" if field.array else element
 
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 
 #include "base/random.h"
@@ -35,6 +36,9 @@ struct Uuid {
     return Hasher::combine(std::move(hasher), id.high, id.low);
   }
 };
+
+// The log directory of each replica of a partition. Like NodeIds, it stays off the heap.
+using ReplicaDirectories = absl::InlinedVector<Uuid, 3>;
 
 }  // namespace keelson
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -16,7 +17,8 @@ ApiError too_large_for_a_batch();
 // all. Past the limits of a batch it keeps no more, so a request cannot make it grow.
 class AtomicBatch {
  public:
-  void add(MetadataRecord record);
+  void add(MetadataRecord&& record);
+  void reserve(std::size_t records) { records_.reserve(std::min(records, batch_records_max)); }
   // Whether that many more could follow. If not, it has overflowed.
   [[nodiscard]] bool expect(std::int64_t records) {
     overflowed_ |= std::cmp_greater(std::ssize(records_) + records, batch_records_max);

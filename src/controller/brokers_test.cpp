@@ -57,9 +57,10 @@ TEST(Activation, AbortsAHalfWrittenBootstrapAndThenWritesNothing) {
   controller.timeline = {};
   const metadata::Image empty;
   const Context now = controller.context();
-  const Context stable{empty,      now.config,         "",           0, {},    {},
-                       {},         now.random,         now.sessions, 0, false, now.caller,
-                       now.access, now.mutation_quotas};
+  const Context stable{
+      empty,          now.config,   "", 0,     {},         {},         {},
+      now.random,     now.sessions, 0,  false, now.caller, now.access, now.mutation_quotas,
+      now.on_progress};
   controller.append({BeginTransactionRecord{}, FeatureLevelRecord{"metadata.version", 20},
                      FeatureLevelRecord{"group.version", 1}});
   controller.append(activate(stable, {}, true));
@@ -153,6 +154,16 @@ TEST_F(Brokers, SilentBrokersAreFencedOneAtATime) {
   EXPECT_EQ(commit(fence_stale_broker(context())), MoreWork::no);
   EXPECT_EQ(partition("t").isr, nodes({3}));
   unfence(1);
+}
+
+TEST_F(Brokers, FencingAndUnfencingShowProgressAtEachTopic) {
+  for (int i = 0; i < 50; ++i) add_topic(fmt::format("topic-{}", i), {nodes({1, 2})});
+  int signs_of_life = 0;
+  on_progress = [&] { ++signs_of_life; };
+  fence(1);
+  EXPECT_GT(std::exchange(signs_of_life, 0), 50);
+  unfence(1);
+  EXPECT_GT(signs_of_life, 50);
 }
 
 TEST_F(Brokers, AFailoverGivesOnlyUnfencedBrokersAFullSession) {

@@ -174,6 +174,7 @@ Decision<CreateTopicsResponse> decide(const Context& context, const CreateTopics
   ReplicaPlacer placer(context.image, context.random);
   MutationBudget budget(context, strict_quota_from);
   AtomicBatch batch;
+  batch.reserve(admissions.size() + total);
   CreateTopicsResponse response;
   for (const auto& [wanted, admitted] : admissions) {
     auto created = admitted ? create_topic(context, *wanted, placer, budget, batch)

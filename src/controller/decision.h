@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/functional.h"
 #include "base/ids.h"
 #include "base/random.h"
 #include "base/time.h"
@@ -46,6 +47,7 @@ struct Context {
   const security::Caller& caller;
   security::Access access;  // What the caller may do, by the committed ACLs.
   MutationQuotas& mutation_quotas;
+  Task& on_progress;  // For a decision that may take seconds to call, or it passes for a stall.
 };
 
 template <class Response>

@@ -71,6 +71,7 @@ Decision<MoreWork> elect_some(const Context& context, Election election) {
   std::vector<MetadataRecord> records;
   const auto is_full = [&] { return records.size() == elections_per_run_max; };
   for (const auto& [id, topic] : context.image.topics) {
+    context.on_progress();
     PartitionChanger changer(context, topic, {election});
     for_each_in_need(topic, election, [&](std::int32_t index, const Partition& partition) {
       if (is_full()) return;

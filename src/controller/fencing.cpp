@@ -21,10 +21,18 @@ using metadata::Partition;
 constexpr std::int8_t set_flag = 1;
 constexpr std::int8_t clear_flag = -1;
 
+constexpr std::size_t records_reserved_max = 1 << 20;
+
 std::vector<MetadataRecord> leave(const Context& context, NodeId broker, bool uncleanly,
                                   absl::FunctionRef<bool(const Partition&)> is_affected) {
+  // Growing would move hundreds of megabytes, while room that is never touched costs nothing.
+  std::size_t room = 2;  // For the records about the broker itself.
+  for (const auto& [id, topic] : context.image.topics) room += topic.partitions.at_most_on(broker);
   std::vector<MetadataRecord> records;
+  records.reserve(std::min(room, records_reserved_max));
+
   for (const auto& [id, topic] : context.image.topics) {
+    context.on_progress();
     PartitionChanger changer(context, topic, {.leaving = broker, .left_uncleanly = uncleanly});
     topic.partitions.for_each_on(broker, [&](std::int32_t index, const Partition& partition) {
       if (!is_affected(partition)) return;
@@ -96,6 +104,7 @@ std::vector<MetadataRecord> unfence(const Context& context, const Broker& broker
   std::vector<MetadataRecord> records{BrokerRegistrationChangeRecord{
       .broker_id = broker.broker_id, .broker_epoch = broker.broker_epoch, .fenced = clear_flag}};
   for (const auto& [id, topic] : context.image.topics) {
+    context.on_progress();
     PartitionChanger changer(context, topic, {.arriving = broker.broker_id});
     topic.partitions.for_each_leaderless([&](std::int32_t index, const Partition& partition) {
       if (auto change = changer.change(index, partition)) records.emplace_back(*std::move(change));

@@ -13,10 +13,10 @@ PartitionRecord make_record(const metadata::Image& image, const Uuid& topic_id, 
                          .leader_epoch = Epoch(0),
                          .partition_epoch = 0};
   const bool has_directories = image.supports(MetadataVersion::directories);
-  if (has_directories) record.directories.reserve(record.replicas.size());
-  for (const NodeId broker : record.replicas) {
-    if (image.is_active(broker)) record.isr.push_back(broker);
-    if (has_directories) record.directories.push_back(image.directory_for_new_replica(broker));
+  for (const NodeId id : record.replicas) {
+    const metadata::Broker& broker = *image.brokers.find(id);
+    if (broker.is_active()) record.isr.push_back(id);
+    if (has_directories) record.directories.push_back(broker.directory_for_new_replica());
   }
   record.leader = record.isr.front();
   return record;

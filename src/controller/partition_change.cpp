@@ -26,7 +26,7 @@ void complete_reassignment_if_ready(Partition& partition) {
   const bool shrinks = partition.adding_replicas.size() < partition.removing_replicas.size();
   if (shrinks && !contains_all(isr, replicas)) return;
 
-  decltype(partition.directories) directories;
+  ReplicaDirectories directories;
   for (std::size_t i = 0; i < partition.replicas.size(); ++i) {
     if (contains(replicas, partition.replicas[i])) directories.push_back(partition.directories[i]);
   }
@@ -76,7 +76,7 @@ PartitionChangeRecord difference(const metadata::Image& image, const Partition& 
     record.leader_recovery_state = static_cast<std::int8_t>(target.leader_recovery);
   }
   if (target.directories != current.directories && image.supports(MetadataVersion::directories)) {
-    record.directories.emplace(target.directories.begin(), target.directories.end());
+    record.directories = target.directories;
   }
   return record;
 }

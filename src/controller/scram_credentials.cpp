@@ -85,10 +85,10 @@ Decision<AlterUserScramCredentialsResponse> decide(
 
   AtomicBatch batch;
   AlterUserScramCredentialsResponse response;
-  for (const auto& [user, record] : by_user) {
+  for (auto& [user, record] : by_user) {
     response.results.push_back(
         with_result(AlterUserScramCredentialsResponse::Outcome{.user = std::string(user)},
-                    record.map([&](const MetadataRecord& change) { batch.add(change); })));
+                    record.map([&](MetadataRecord& change) { batch.add(std::move(change)); })));
   }
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
   return {batch.take(), std::move(response)};

@@ -1,1 +1,1 @@
-keelson_library(metadata PUBLIC keelson_protocol absl::function_ref)
+keelson_library(metadata PUBLIC keelson_protocol)

@@ -32,9 +32,7 @@ class CopyOnWrite {
   T& edit() {
     // Acquire, so that another thread's last reads come before our writes. The use_count() of
     // std::shared_ptr makes no such promise.
-    if (box_ == nullptr || box_->owners.load(std::memory_order_acquire) > 1) {
-      *this = CopyOnWrite(**this);
-    }
+    if (box_ == nullptr || box_->owners.load(std::memory_order_acquire) > 1) unshare();
     return box_->value;
   }
 
@@ -46,7 +44,9 @@ class CopyOnWrite {
     std::atomic<std::uint32_t> owners = 1;
   };
 
-  static const T& blank() {
+  [[gnu::noinline]] void unshare() { *this = CopyOnWrite(**this); }
+
+  [[gnu::noinline]] static const T& blank() {
     static const T value{};
     return value;
   }

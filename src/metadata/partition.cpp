@@ -25,7 +25,7 @@ std::optional<NodeIds> unless_empty(const NodeIds& brokers) {
 Result<Partition> Partition::from_record(const PartitionRecord& record) {
   Partition partition{
       .replicas = record.replicas,
-      .directories = {record.directories.begin(), record.directories.end()},
+      .directories = record.directories,
       .isr = record.isr,
       .elr = record.eligible_leader_replicas.value_or(NodeIds()),
       .last_known_elr = record.last_known_elr.value_or(NodeIds()),
@@ -45,7 +45,7 @@ Result<Partition> Partition::from_record(const PartitionRecord& record) {
 
 void Partition::to_record(PartitionRecord& record) const {
   record.replicas = replicas;
-  record.directories.assign(directories.begin(), directories.end());
+  record.directories = directories;
   record.isr = isr;
   record.eligible_leader_replicas = unless_empty(elr);
   record.last_known_elr = unless_empty(last_known_elr);
@@ -59,8 +59,7 @@ void Partition::to_record(PartitionRecord& record) const {
 
 Result<> Partition::apply(const PartitionChangeRecord& change) {
   if (change.replicas) replicas = *change.replicas;
-  if (change.directories)
-    directories.assign(change.directories->begin(), change.directories->end());
+  if (change.directories) directories = *change.directories;
   if (change.isr) isr = *change.isr;
   if (change.eligible_leader_replicas) elr = *change.eligible_leader_replicas;
   if (change.last_known_elr) last_known_elr = *change.last_known_elr;

@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include <absl/container/inlined_vector.h>
-
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/uuid.h"
@@ -25,7 +23,7 @@ inline bool contains(const NodeIds& brokers, NodeId broker) {
 
 struct Partition {
   NodeIds replicas;
-  absl::InlinedVector<Uuid, 4> directories;  // One for each replica, in the same order.
+  ReplicaDirectories directories;  // One for each replica, in the same order.
   NodeIds isr;
   NodeIds elr;  // Eligible leader replicas (KIP-966).
   NodeIds last_known_elr;
@@ -37,7 +35,7 @@ struct Partition {
   LeaderRecovery leader_recovery = LeaderRecovery::recovered;
 
   static Result<Partition> from_record(const PartitionRecord& record);
-  // Overwrites all of `record` but its ids. Reusing one record saves an allocation per partition.
+  // Overwrites all of `record` but its ids.
   void to_record(PartitionRecord& record) const;
   // After an error the partition is left half changed.
   Result<> apply(const PartitionChangeRecord& change);

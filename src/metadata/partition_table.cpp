@@ -1,8 +1,12 @@
 #include "metadata/partition_table.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
+
+#include "base/invariant.h"
 
 namespace keelson::metadata {
 namespace {
@@ -13,103 +17,129 @@ constexpr int chunk_size = 1 << place_bits;
 std::int32_t chunk_of(std::int32_t index) { return index >> place_bits; }
 int place_of(std::int32_t index) { return index & (chunk_size - 1); }
 std::uint64_t bit(int place) { return std::uint64_t{1} << place; }
-int count_below(std::uint64_t mask, int place) { return std::popcount(mask & (bit(place) - 1)); }
 
-// A packed partition is a Header, the replicas, their directories, and then each of these lists
-// behind its length. Empty lists at the end are left out, which usually leaves only the ISR.
-constexpr std::array counted_lists{&Partition::isr, &Partition::elr, &Partition::last_known_elr,
-                                   &Partition::adding_replicas, &Partition::removing_replicas};
+static_assert(chunk_size == PackedRows::rows_max);
+using Row = PackedRows::Row;
+
+template <class T>
+constexpr std::size_t words_in = sizeof(T) / sizeof(std::int32_t);
+
+class RowWriter {
+ public:
+  explicit RowWriter(std::span<std::int32_t> row) : rest_(row) {}
+
+  template <class T>
+  void put(const T& value) {
+    std::memcpy(rest_.data(), &value, sizeof value);
+    rest_ = rest_.subspan(words_in<T>);
+  }
+  void put_list(const NodeIds& brokers) {
+    put(static_cast<std::uint32_t>(brokers.size()));
+    for (const NodeId broker : brokers) put(broker);
+  }
+
+ private:
+  std::span<std::int32_t> rest_;
+};
+
+class RowReader {
+ public:
+  explicit RowReader(Row row) : rest_(row) {}
+
+  template <class T>
+  T take() {
+    T value;
+    std::memcpy(static_cast<void*>(&value), rest_.data(), sizeof value);
+    rest_ = rest_.subspan(words_in<T>);
+    return value;
+  }
+  // Both padding and the end of the row read as an empty list.
+  Row take_list() {
+    if (rest_.empty()) return {};
+    const auto count = take<std::uint32_t>();
+    return std::exchange(rest_, rest_.subspan(count)).first(count);
+  }
+  void take_list(NodeIds& brokers) {
+    brokers.clear();
+    for (const std::int32_t id : take_list()) brokers.emplace_back(id);
+  }
+
+ private:
+  Row rest_;
+};
+
+// An assignment is the list of replicas, and then the directory of each.
+std::size_t assignment_length(const Partition& partition) {
+  return 1 + (partition.replicas.size() * (words_in<NodeId> + words_in<Uuid>));
+}
+
+bool holds_assignment(Row row, const Partition& partition) {
+  RowReader in(row);
+  return !row.empty() &&
+         std::ranges::equal(in.take_list(), partition.replicas, {}, {}, &NodeId::value) &&
+         std::ranges::all_of(partition.directories, [&](Uuid id) { return id == in.take<Uuid>(); });
+}
+
+// A state is a Header and then these lists. Those at the end are usually empty, and are left out.
+constexpr std::array state_lists{&Partition::isr, &Partition::elr, &Partition::last_known_elr,
+                                 &Partition::adding_replicas, &Partition::removing_replicas};
 
 struct Header {
   NodeId leader;
   Epoch leader_epoch;
   std::int32_t partition_epoch;
   std::int32_t leader_recovery;
-  std::uint32_t replica_count;
 };
 
-using Words = absl::InlinedVector<std::int32_t, 64>;
-
-template <class T>
-void put(Words& words, const T* values, std::size_t count) {
-  const std::size_t start = words.size();
-  words.resize(start + (count * sizeof(T) / sizeof(std::int32_t)));
-  std::memcpy(words.data() + start, values, count * sizeof(T));
-}
-
-template <class T>
-void take(std::span<const std::int32_t>& words, T* values, std::size_t count) {
-  std::memcpy(static_cast<void*>(values), words.data(), count * sizeof(T));
-  words = words.subspan(count * sizeof(T) / sizeof(std::int32_t));
-}
-
-void take_list(std::span<const std::int32_t>& words, auto& list, std::size_t count) {
-  list.resize(count);
-  if (count > 0) take(words, list.data(), count);
-}
-
-Words pack(const Partition& partition) {
-  const Header header{or_minus_one(partition.leader), partition.leader_epoch,
-                      partition.partition_epoch,
-                      static_cast<std::int32_t>(partition.leader_recovery),
-                      static_cast<std::uint32_t>(partition.replicas.size())};
-  Words words;
-  put(words, &header, 1);
-  put(words, partition.replicas.data(), header.replica_count);
-  put(words, partition.directories.data(), header.replica_count);
-  std::span<NodeIds Partition::* const> lists = counted_lists;
-  while (!lists.empty() && (partition.*lists.back()).empty()) lists = lists.first(lists.size() - 1);
-  for (const auto member : lists) {
-    const NodeIds& list = partition.*member;
-    words.push_back(static_cast<std::int32_t>(list.size()));
-    put(words, list.data(), list.size());
-  }
-  return words;
-}
-
-void unpack(std::span<const std::int32_t> words, Partition& partition) {
-  Header header{};
-  take(words, &header, 1);
-  partition.leader = unless_negative(header.leader);
-  partition.leader_epoch = header.leader_epoch;
-  partition.partition_epoch = header.partition_epoch;
-  partition.leader_recovery = static_cast<LeaderRecovery>(header.leader_recovery);
-  take_list(words, partition.replicas, header.replica_count);
-  take_list(words, partition.directories, header.replica_count);
-  for (const auto member : counted_lists) {
-    std::uint32_t count = 0;
-    if (!words.empty()) take(words, &count, 1);
-    take_list(words, partition.*member, count);
-  }
+bool is_on(NodeId broker, Row assignment, Row state) {
+  const auto has_it = [&](Row list) { return std::ranges::count(list, broker.value) > 0; };
+  RowReader in(state);
+  return unless_negative(in.take<Header>().leader) == broker ||
+         has_it(RowReader(assignment).take_list()) || has_it(in.take_list()) /* The ISR. */ ||
+         has_it(in.take_list()) /* The ELR. */;
 }
 
 }  // namespace
 
-std::span<const std::int32_t> PartitionTable::Chunk::packed(int place) const {
-  const int rank = count_below(present, place);
-  const std::uint32_t start = rank == 0 ? 0 : ends[rank - 1];
-  return std::span(words).subspan(start, ends[rank] - start);
+PartitionTable::Mask PartitionTable::Chunk::may_be_on(NodeId broker) const {
+  return brokers.test(broker.value % brokers.size()) ? present : 0;
 }
 
-void PartitionTable::Chunk::store(int place, std::span<const std::int32_t> packed) {
-  const int rank = count_below(present, place);
-  const std::uint32_t start = rank == 0 ? 0 : ends[rank - 1];
-  if ((present & bit(place)) == 0) ends.insert(ends.begin() + rank, start);
-  present |= bit(place);
-
-  const std::uint32_t old_end = ends[rank];
-  const auto new_end = static_cast<std::uint32_t>(start + packed.size());
-  if (new_end > old_end) {
-    // A vector that doubled its room would leave a third of all partition memory unused.
-    const std::size_t needed = words.size() + (new_end - old_end);
-    if (needed > words.capacity()) words.reserve(needed + (needed / 4));
-    words.insert(words.begin() + old_end, new_end - old_end, 0);
-  } else {
-    words.erase(words.begin() + new_end, words.begin() + old_end);
+void PartitionTable::Chunk::unpack(int place, Partition& partition) const {
+  RowReader assignment((*assignments)[place]);
+  assignment.take_list(partition.replicas);
+  partition.directories.clear();
+  for (std::size_t left = partition.replicas.size(); left > 0; --left) {
+    partition.directories.push_back(assignment.take<Uuid>());
   }
-  std::ranges::copy(packed, words.begin() + start);
-  for (std::uint32_t& end : std::span(ends).subspan(rank)) end += new_end - old_end;
-  if (start == old_end && ends.size() == chunk_size) words.shrink_to_fit();
+
+  RowReader state(states[place]);
+  const auto header = state.take<Header>();
+  partition.leader = unless_negative(header.leader);
+  partition.leader_epoch = header.leader_epoch;
+  partition.partition_epoch = header.partition_epoch;
+  partition.leader_recovery = static_cast<LeaderRecovery>(header.leader_recovery);
+  for (const auto list : state_lists) state.take_list(partition.*list);
+}
+
+void PartitionTable::Chunk::store(int place, const Partition& partition) {
+  present |= bit(place);
+  if (!holds_assignment((*assignments)[place], partition)) {
+    RowWriter assignment(assignments.edit().reset(place, assignment_length(partition)));
+    assignment.put_list(partition.replicas);
+    for (const Uuid& directory : partition.directories) assignment.put(directory);
+  }
+
+  std::span<NodeIds Partition::* const> lists = state_lists;
+  while (!lists.empty() && (partition.*lists.back()).empty()) lists = lists.first(lists.size() - 1);
+  std::size_t length = words_in<Header>;
+  for (const auto list : lists) length += 1 + (partition.*list).size();
+
+  RowWriter state(states.reset(place, length));
+  state.put(Header{or_minus_one(partition.leader), partition.leader_epoch,
+                   partition.partition_epoch,
+                   static_cast<std::int32_t>(partition.leader_recovery)});
+  for (const auto list : lists) state.put_list(partition.*list);
 }
 
 void PartitionTable::Chunk::summarize(int place, const Partition& partition) {
@@ -129,16 +159,19 @@ std::optional<Partition> PartitionTable::find(std::int32_t index) const {
   std::optional<Partition> partition;
   const Chunk* chunk = chunks_.find(chunk_of(index));
   if (chunk != nullptr && (chunk->present & bit(place_of(index))) != 0) {
-    unpack(chunk->packed(place_of(index)), partition.emplace());
+    chunk->unpack(place_of(index), partition.emplace());
   }
   return partition;
 }
 
 void PartitionTable::set(std::int32_t index, const Partition& partition) {
+  INVARIANT(partition.directories.size() == partition.replicas.size(),
+            "{} directories for {} replicas", partition.directories.size(),
+            partition.replicas.size());
   Chunk& chunk = chunks_.edit(chunk_of(index));
   const int place = place_of(index);
   if ((chunk.present & bit(place)) == 0) ++size_;
-  chunk.store(place, pack(partition));
+  chunk.store(place, partition);
   chunk.summarize(place, partition);
 }
 
@@ -148,7 +181,7 @@ void PartitionTable::for_each_in(absl::FunctionRef<Mask(const Chunk&)> select,
   for (const auto& [number, chunk] : chunks_) {
     for (Mask left = select(chunk); left != 0; left &= left - 1) {
       const int place = std::countr_zero(left);
-      unpack(chunk.packed(place), partition);
+      chunk.unpack(place, partition);
       visit((number * chunk_size) + place, partition);
     }
   }
@@ -159,15 +192,21 @@ void PartitionTable::for_each(Visitor visit) const {
 }
 
 void PartitionTable::for_each_on(NodeId broker, Visitor visit) const {
-  const auto may_hold = [&](const Chunk& chunk) {
-    return chunk.brokers.test(broker.value % chunk.brokers.size()) ? chunk.present : 0;
-  };
-  for_each_in(may_hold, [&](std::int32_t index, const Partition& partition) {
-    if (contains(partition.replicas, broker) || contains(partition.isr, broker) ||
-        contains(partition.elr, broker) || partition.leader == broker) {
-      visit(index, partition);
+  const auto select = [&](const Chunk& chunk) {
+    Mask found = 0;
+    for (Mask left = chunk.may_be_on(broker); left != 0; left &= left - 1) {
+      const int place = std::countr_zero(left);
+      if (is_on(broker, (*chunk.assignments)[place], chunk.states[place])) found |= bit(place);
     }
-  });
+    return found;
+  };
+  for_each_in(select, visit);
+}
+
+std::size_t PartitionTable::at_most_on(NodeId broker) const {
+  std::size_t count = 0;
+  for (const auto& [number, chunk] : chunks_) count += std::popcount(chunk.may_be_on(broker));
+  return count;
 }
 
 void PartitionTable::for_each_leaderless(Visitor visit) const {

@@ -3,17 +3,16 @@
 #include <bitset>
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include <absl/functional/function_ref.h>
 
+#include "metadata/packed_rows.h"
 #include "metadata/partition.h"
 #include "metadata/persistent_map.h"
 
 namespace keelson::metadata {
 
-// The partitions of one topic. They are kept packed, at 100 bytes for three replicas, in chunks of
+// The partitions of one topic. They are kept packed, at 96 bytes for three replicas, in chunks of
 // 64 neighbours: the unit that copies of the table share, and that a search can skip.
 class PartitionTable {
  public:
@@ -26,6 +25,8 @@ class PartitionTable {
   void for_each(Visitor visit) const;
   // Those with the broker as leader, or among the replicas, the ISR or the ELR.
   void for_each_on(NodeId broker, Visitor visit) const;
+  // At least as many as for_each_on() would visit, and far quicker to tell.
+  [[nodiscard]] std::size_t at_most_on(NodeId broker) const;
   void for_each_leaderless(Visitor visit) const;
   void for_each_without_preferred_leader(Visitor visit) const;
 
@@ -42,15 +43,18 @@ class PartitionTable {
     Mask without_preferred_leader = 0;
     // By id modulo the size, every broker that has appeared here. A stale bit costs only a scan.
     std::bitset<1024> brokers;
-    std::vector<std::uint32_t> ends;  // In `words`, of each partition that is present.
-    std::vector<std::int32_t> words;
+    // Replicas and directories are two thirds of the bytes. Apart, no election has to copy them.
+    CopyOnWrite<PackedRows> assignments;
+    PackedRows states;
 
-    [[nodiscard]] std::span<const std::int32_t> packed(int place) const;
-    void store(int place, std::span<const std::int32_t> packed);
+    [[nodiscard]] Mask may_be_on(NodeId broker) const;
+    void unpack(int place, Partition& partition) const;
+    void store(int place, const Partition& partition);
     void summarize(int place, const Partition& partition);
 
     bool operator==(const Chunk& other) const {
-      return present == other.present && ends == other.ends && words == other.words;
+      return present == other.present && states == other.states &&
+             *assignments == *other.assignments;
     }
   };
 

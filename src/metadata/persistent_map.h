@@ -45,22 +45,21 @@ class PersistentMap {
     return find(key) != nullptr;
   }
 
+  // Null if the key is not there.
+  Value* find_to_edit(const Key& key) {
+    const std::uint64_t hash = stable_hash(key);
+    Node* node = &root_.edit();
+    for (int depth = 0; !node->is_leaf(); ++depth)
+      node = &node->children[digit(hash, depth)].edit();
+    const auto slot = lower_bound(node->slots, hash, key);
+    return slot != node->slots.end() && slot->holds(hash, key) ? &slot->entry.edit().second
+                                                               : nullptr;
+  }
+
   // The value to change, which starts as Value() if the key is new.
   Value& edit(const Key& key) {
-    const std::uint64_t hash = stable_hash(key);
-    const bool is_new = !contains(key);
-    Node* node = &root_.edit();
-    for (int depth = 0;; ++depth) {
-      if (is_new) {
-        if (node->slots.size() >= leaf_slots_max && depth < depth_max) split(*node, depth);
-        ++node->size;
-      }
-      if (node->is_leaf()) break;
-      node = &node->children[digit(hash, depth)].edit();
-    }
-    auto slot = lower_bound(node->slots, hash, key);
-    if (is_new) slot = node->slots.insert(slot, {hash, CopyOnWrite<Entry>({key, Value()})});
-    return slot->entry.edit().second;
+    Value* known = find_to_edit(key);
+    return known != nullptr ? *known : insert(key);
   }
 
   void erase(const Key& key) {
@@ -119,6 +118,21 @@ class PersistentMap {
     return std::partition_point(slots.begin(), slots.end(), [&](const Slot& slot) {
       return slot.hash != hash ? slot.hash < hash : slot.entry->first < key;
     });
+  }
+
+  Value& insert(const Key& key) {
+    const std::uint64_t hash = stable_hash(key);
+    Node* node = &root_.edit();
+    for (int depth = 0;; ++depth) {
+      if (node->slots.size() >= leaf_slots_max && depth < depth_max) split(*node, depth);
+      ++node->size;
+      if (node->is_leaf()) break;
+      node = &node->children[digit(hash, depth)].edit();
+    }
+    const auto place = lower_bound(node->slots, hash, key);
+    return node->slots.insert(place, {hash, CopyOnWrite<Entry>({key, Value()})})
+        ->entry.edit()
+        .second;
   }
 
   static void split(Node& leaf, int depth) {

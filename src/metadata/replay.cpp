@@ -110,28 +110,32 @@ class Replayer {
   }
 
   Result<> operator()(const RemoveTopicRecord& record) {
-    const Topic* removed = TRY(topic(record.topic_id));
+    const Topic* removed = image_.topics.find(record.topic_id);
+    if (removed == nullptr) return no_topic(record.topic_id);
     image_.configs.erase({ConfigResourceType::topic, removed->name});
     image_.topics.erase(record.topic_id);
     return {};
   }
 
   Result<> operator()(const PartitionRecord& record) {
-    TRY(topic(record.topic_id));
+    PartitionTable* partitions = image_.topics.edit_partitions(record.topic_id);
+    if (partitions == nullptr) return no_topic(record.topic_id);
     const Result<Partition> partition = Partition::from_record(record);
     if (!partition) return tl::unexpected(partition.error());
-    image_.topics.edit_partitions(record.topic_id).set(record.partition_id, *partition);
+    partitions->set(record.partition_id, *partition);
     return {};
   }
 
   Result<> operator()(const PartitionChangeRecord& change) {
-    const Topic* changed = TRY(topic(change.topic_id));
-    std::optional<Partition> partition = changed->partitions.find(change.partition_id);
+    PartitionTable* partitions = image_.topics.edit_partitions(change.topic_id);
+    if (partitions == nullptr) return no_topic(change.topic_id);
+    std::optional<Partition> partition = partitions->find(change.partition_id);
     if (!partition) {
-      return fail("topic {} has no partition {}", quote(changed->name), change.partition_id);
+      return fail("topic {} has no partition {}", quote(image_.topics.find(change.topic_id)->name),
+                  change.partition_id);
     }
     TRY(partition->apply(change));
-    image_.topics.edit_partitions(change.topic_id).set(change.partition_id, *partition);
+    partitions->set(change.partition_id, *partition);
     return {};
   }
 
@@ -265,10 +269,7 @@ class Replayer {
     return broker;
   }
 
-  [[nodiscard]] Result<const Topic*> topic(const Uuid& id) const {
-    if (const Topic* found = image_.topics.find(id)) return found;
-    return fail("there is no topic with id {}", id);
-  }
+  static Result<> no_topic(const Uuid& id) { return fail("there is no topic with id {}", id); }
 
   Result<> store(Broker broker) {
     const NodeId id = broker.broker_id;
@@ -299,7 +300,7 @@ class Replayer {
       changed.elr.clear();
       changed.last_known_elr.clear();
       ++changed.partition_epoch;
-      image_.topics.edit_partitions(cleared.id).set(index, changed);
+      image_.topics.edit_partitions(cleared.id)->set(index, changed);
     });
   }
 
@@ -307,19 +308,17 @@ class Replayer {
   Offset offset_;
 };
 
-Result<> check_follows_version(const Image& image, const MetadataRecord& record) {
-  if (image.metadata_version() || std::holds_alternative<FeatureLevelRecord>(record) ||
-      std::holds_alternative<NoOpRecord>(record)) {
-    return {};
-  }
-  return fail("no metadata.version comes before it");
+bool may_come_first(const MetadataRecord& record) {
+  return std::holds_alternative<FeatureLevelRecord>(record) ||
+         std::holds_alternative<NoOpRecord>(record);
 }
 
 }  // namespace
 
 Result<> replay(Image& image, const MetadataRecord& record, Offset offset) {
-  Result<> replayed = check_follows_version(image, record);
-  if (replayed) replayed = std::visit(Replayer(image, offset), record);
+  const Result<> replayed = image.metadata_version() || may_come_first(record)
+                                ? std::visit(Replayer(image, offset), record)
+                                : fail("no metadata.version comes before it");
   if (replayed) return {};
   return fail("cannot replay the {} at offset {}: {}", schema_of(record).name, offset,
               replayed.error().message);

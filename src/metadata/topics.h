@@ -36,8 +36,11 @@ class Topics {
   // The name must be free. A topic with the same id is replaced.
   void add(const Uuid& id, const std::string& name);
   void erase(const Uuid& id);
-  // The topic must exist.
-  PartitionTable& edit_partitions(const Uuid& id) { return by_id_.edit(id).partitions; }
+  // Null if there is no such topic.
+  PartitionTable* edit_partitions(const Uuid& id) {
+    Topic* topic = by_id_.find_to_edit(id);
+    return topic != nullptr ? &topic->partitions : nullptr;
+  }
 
   bool operator==(const Topics& other) const { return by_id_ == other.by_id_; }
 

@@ -81,6 +81,7 @@ bool ImageQueue::fits(std::size_t records, std::size_t bytes) const {
 
 void ImageQueue::seal() {
   if (!open_) return;
+  on_progress_();
   bytes_ += open_->size();
   entries_.push_back({end_, open_->size(), timeline_, std::exchange(waiting_for_open_, {})});
   sealed_.push_back(std::move(*open_).finish());

@@ -20,9 +20,14 @@ class ImageQueue {
     std::vector<OperationPtr> waiting;
   };
 
-  // Starts from the committed state, which ends at `end`.
-  ImageQueue(metadata::Timeline timeline, Epoch epoch, Offset end)
-      : epoch_(epoch), proposed_{end, timeline}, timeline_(std::move(timeline)), end_(end) {}
+  // Starts from the committed state, which ends at `end`. A long plan calls `on_progress` as it
+  // goes.
+  ImageQueue(metadata::Timeline timeline, Epoch epoch, Offset end, Task& on_progress)
+      : epoch_(epoch),
+        on_progress_(on_progress),
+        proposed_{end, timeline},
+        timeline_(std::move(timeline)),
+        end_(end) {}
 
   [[nodiscard]] const metadata::Timeline& timeline() const { return timeline_; }
   [[nodiscard]] Offset end() const { return end_; }
@@ -57,6 +62,7 @@ class ImageQueue {
   [[nodiscard]] std::vector<OperationPtr> take_operations_after(Offset end);
 
   Epoch epoch_;
+  Task& on_progress_;
   std::deque<Entry> entries_;
   std::size_t bytes_ = 0;
   Point proposed_;

@@ -66,6 +66,7 @@ class Node {
   Node(Environment environment, config::NodeConfig config, Identity identity, Random random,
        Recovered recovered);
 
+  void hand_over();
   void on_quorum_change();
   void on_output(StateMachine::Output output);
   void propose(raft::input::Proposal proposal);
@@ -83,6 +84,7 @@ class Node {
   Applied applied_;
   std::optional<raft::Tenure> tenure_;
 
+  std::vector<OperationPtr> submitted_;  // In this turn of the loop.
   std::vector<raft::input::Proposal> lingering_;
   std::unique_ptr<Alarm> linger_alarm_;
 

@@ -39,9 +39,9 @@ Result<> StateMachine::load_records(LogEnd id, storage::SnapshotReader& snapshot
   metadata::Image image;
   while (const auto batch = TRY(snapshot.next())) {
     on_progress_();
-    for (const MetadataRecord& record : TRY(decode_metadata_batch(*batch))) {
-      TRY(metadata::replay(image, record, id.offset - 1));
-    }
+    TRY(for_each_metadata_record(*batch, [&](const MetadataRecord& record, Offset /*in_file*/) {
+      return metadata::replay(image, record, id.offset - 1);
+    }));
   }
   applied_ = {id, snapshot.header().last_timestamp, metadata::Timeline(std::move(image))};
   return {};
@@ -68,10 +68,9 @@ Result<> StateMachine::replay(const RecordBatch& batch) {
     applied_.timeline = std::move(entry->timeline);
     for (OperationPtr& operation : entry->waiting) finish(std::move(operation), {});
   } else if (!batch.is_control()) {
-    Offset offset = batch.base_offset();
-    for (const MetadataRecord& record : TRY(decode_metadata_batch(batch))) {
-      TRY(applied_.timeline.apply(record, std::exchange(offset, offset + 1)));
-    }
+    TRY(for_each_metadata_record(batch, [&](const MetadataRecord& record, Offset offset) {
+      return applied_.timeline.apply(record, offset);
+    }));
   }
   applied_.end = {batch.epoch(), batch.end_offset()};
   applied_.log_bytes += std::ssize(batch.bytes());
@@ -101,7 +100,7 @@ void StateMachine::activate_if_due() {
   active_ = true;
   // Whatever is left was made for offsets that Raft has since taken, and was refused.
   if (uncommitted_) decide_again(std::move(*uncommitted_).abandon());
-  uncommitted_.emplace(applied_.timeline, tenure_->epoch, applied_.end.offset);
+  uncommitted_.emplace(applied_.timeline, tenure_->epoch, applied_.end.offset, on_progress_);
 
   // Within an epoch it is repeated only if Raft has refused the records that it made.
   const metadata::Timeline& timeline = applied_.timeline;
@@ -190,7 +189,8 @@ controller::Context StateMachine::context(const metadata::Image& image,
           .forwarded = terms.forwarded,
           .caller = terms.caller,
           .access = {config_.authorizer, applied_.timeline.stable().acl_index, terms.caller},
-          .mutation_quotas = mutation_quotas_};
+          .mutation_quotas = mutation_quotas_,
+          .on_progress = on_progress_};
 }
 
 void StateMachine::decide_again(std::vector<OperationPtr> operations) {

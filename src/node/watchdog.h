@@ -15,7 +15,7 @@ class Watchdog {
   Watchdog(Loop& loop, Executor& watched, Duration limit, Task on_stall);
 
   // For a task that is long but not stuck to call as it goes, on the watched thread.
-  void note_progress() { progressed_ = true; }
+  void note_progress() { progressed_.store(true, std::memory_order_relaxed); }
 
  private:
   void check();

@@ -1,4 +1,5 @@
-keelson_library(protocol PUBLIC keelson_base PRIVATE absl::strings nlohmann_json ${ISAL_LIBRARY})
+keelson_library(protocol PUBLIC keelson_base absl::function_ref
+                PRIVATE absl::strings nlohmann_json ${ISAL_LIBRARY})
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(keelson_protocol PUBLIC ${generated})

@@ -89,7 +89,7 @@ template <class Array>
 void read_contents(Reader& in, std::size_t length, Array& value) {
   if (!in.allow(length * sizeof(typename Array::value_type))) return;
   value.clear();
-  value.reserve(length);
+  if (length > value.capacity()) value.reserve(length);
   while (value.size() < length && in.ok()) read(in, value.emplace_back());
 }
 template <class Array>

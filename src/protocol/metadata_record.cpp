@@ -26,6 +26,28 @@ int change_version(const BrokerRegistrationChangeRecord& change) {
   return change.in_controlled_shutdown != 0 ? 1 : 0;
 }
 
+Result<> decode_into(VersionedRecord& decoded, const RecordView& record) {
+  Reader in(record.value.value_or(ByteView()));
+  const std::uint32_t frame = in.unsigned_varint();
+  const std::uint32_t type = in.unsigned_varint();
+  const std::uint32_t version = in.unsigned_varint();
+  if (!in.ok() || frame != frame_version || !std::in_range<Version>(version)) {
+    return fail("the record at offset {} is not a metadata record", record.offset);
+  }
+
+  decoded.version = static_cast<Version>(version);
+  std::optional<Error> error;
+  const bool known = MetadataRecords::any_of([&]<class Record> {
+    if (std::cmp_not_equal(Record::schema.id, type)) return false;
+    const Result<> whole = in.message_into(decoded.record.emplace<Record>(), decoded.version);
+    if (!whole) error = whole.error();
+    return true;
+  });
+  if (!known) return fail("the record at offset {} has the unknown type {}", record.offset, type);
+  if (!error) return {};
+  return fail("the record at offset {} is unreadable: {}", record.offset, error->message);
+}
+
 }  // namespace
 
 const Schema& schema_of(const MetadataRecord& record) {
@@ -52,39 +74,31 @@ void write_metadata_record(Writer& out, const MetadataRecord& record, MetadataVe
 }
 
 Result<VersionedRecord> decode_metadata_record(const RecordView& record) {
-  Reader in(record.value.value_or(ByteView()));
-  const std::uint32_t frame = in.unsigned_varint();
-  const std::uint32_t type = in.unsigned_varint();
-  const std::uint32_t version = in.unsigned_varint();
-  if (!in.ok() || frame != frame_version || !std::in_range<Version>(version)) {
-    return fail("the record at offset {} is not a metadata record", record.offset);
-  }
-
-  VersionedRecord decoded{.version = static_cast<Version>(version)};
-  std::optional<Error> error;
-  const bool known = MetadataRecords::any_of([&]<class Record> {
-    if (std::cmp_not_equal(Record::schema.id, type)) return false;
-    if (Result<Record> value = in.message<Record>(decoded.version)) {
-      decoded.record.emplace<Record>(*std::move(value));
-    } else {
-      error = value.error();
-    }
-    return true;
-  });
-  if (!known) return fail("the record at offset {} has the unknown type {}", record.offset, type);
-  if (error)
-    return fail("the record at offset {} is unreadable: {}", record.offset, error->message);
+  VersionedRecord decoded;
+  TRY(decode_into(decoded, record));
   return decoded;
 }
 
-Result<std::vector<MetadataRecord>> decode_metadata_batch(const RecordBatch& batch) {
+Result<> for_each_metadata_record(const RecordBatch& batch, RecordVisitor visit) {
   const std::vector<RecordView> views = TRY(batch.records());
   if (std::ssize(views) != batch.end_offset() - batch.base_offset()) {
     return fail("the batch at offset {} skips offsets", batch.base_offset());
   }
+  VersionedRecord decoded;
+  Offset offset = batch.base_offset();
+  for (const RecordView& view : views) {
+    TRY(decode_into(decoded, view));
+    TRY(visit(decoded.record, std::exchange(offset, offset + 1)));
+  }
+  return {};
+}
+
+Result<std::vector<MetadataRecord>> decode_metadata_batch(const RecordBatch& batch) {
   std::vector<MetadataRecord> records;
-  records.reserve(views.size());
-  for (const RecordView& view : views) records.push_back(TRY(decode_metadata_record(view)).record);
+  TRY(for_each_metadata_record(batch, [&](const MetadataRecord& record, Offset) -> Result<> {
+    records.push_back(record);
+    return {};
+  }));
   return records;
 }
 

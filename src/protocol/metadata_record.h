@@ -5,6 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "protocol/metadata_records.h"
 #include "protocol/metadata_version.h"
 #include "protocol/record_batch.h"
@@ -30,7 +32,10 @@ struct VersionedRecord {
 };
 Result<VersionedRecord> decode_metadata_record(const RecordView& record);
 
-// The records of a data batch. The first is at its base offset, and there are no gaps.
+// The records of a data batch. The first is at its base offset, and there are no gaps. Each is
+// decoded for its call, so an error may come after some have been visited.
+using RecordVisitor = absl::FunctionRef<Result<>(const MetadataRecord&, Offset)>;
+Result<> for_each_metadata_record(const RecordBatch& batch, RecordVisitor visit);
 Result<std::vector<MetadataRecord>> decode_metadata_batch(const RecordBatch& batch);
 
 }  // namespace keelson

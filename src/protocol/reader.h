@@ -21,15 +21,23 @@ class Reader {
   // Reads what remains as one message, which must use all of it.
   template <class Message>
   Result<Message> message(Version version) {
+    Result<Message> value;
+    if (Result<> whole = message_into(*value, version); !whole) {
+      value = tl::unexpected(std::move(whole).error());
+    }
+    return value;
+  }
+  // `value` must hold its defaults, since a field that is absent is left as it is.
+  template <class Message>
+  Result<> message_into(Message& value, Version version) {
     if (!Message::schema.versions.contains(version)) {
       return fail("{} has no version {}", Message::schema.name, version);
     }
     version_ = version;
     flexible_ = Message::schema.flexible(version);
-    Result<Message> value;
-    read(*this, *value);
-    if (!finish()) value = fail("{} v{} is malformed: {}", Message::schema.name, version, fault_);
-    return value;
+    read(*this, value);
+    if (finish()) return {};
+    return fail("{} v{} is malformed: {}", Message::schema.name, version, fault_);
   }
 
   [[nodiscard]] Version version() const { return version_; }
@@ -54,7 +62,10 @@ class Reader {
 
   std::uint32_t unsigned_varint() { return static_cast<std::uint32_t>(varint_of_width(32)); }
   // The zigzag form, which only the records inside a batch use.
-  std::int64_t signed_varint();
+  std::int64_t signed_varint() {
+    const std::uint64_t zigzag = varint_of_width(64);
+    return static_cast<std::int64_t>((zigzag >> 1) ^ -(zigzag & 1));
+  }
 
   // The length of a string (Classic is int16), or of bytes or an array (int32). Null is -1.
   template <std::integral Classic>
@@ -67,7 +78,14 @@ class Reader {
   }
 
   // Asks for room for decoded elements, so that a few bytes cannot claim a lot of memory.
-  [[nodiscard]] bool allow(std::size_t memory_bytes);
+  [[nodiscard]] bool allow(std::size_t memory_bytes) {
+    if (memory_bytes > allowance_) {
+      reject("it has too many elements for its size");
+      return false;
+    }
+    allowance_ -= memory_bytes;
+    return true;
+  }
 
   // Calls `read_field(tag)` with the reader confined to each tagged field. Unread ones are skipped.
   template <class ReadField>
@@ -90,7 +108,10 @@ class Reader {
   [[nodiscard]] bool finish();
 
  private:
-  std::uint64_t varint_of_width(int bits);
+  std::uint64_t varint_of_width(int bits) {
+    return !rest_.empty() && rest_.front() < 0x80 ? bytes(1).front() : long_varint(bits);
+  }
+  std::uint64_t long_varint(int bits);
 
   ByteView rest_;
   std::size_t allowance_;

@@ -1,5 +1,6 @@
 #include "protocol/record_batch.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -94,7 +95,9 @@ Result<std::vector<RecordView>> RecordBatch::records() const {
   if (header_.compression() != 0) {
     return fail("the batch at offset {} is compressed", base_offset());
   }
+  constexpr std::size_t record_bytes_min = 7;
   std::vector<RecordView> records;
+  records.reserve(std::min<std::size_t>(header_.record_count, bytes_.size() / record_bytes_min));
   Reader in(bytes_.view().subspan(BatchHeader::size));
   while (std::ssize(records) < header_.record_count && in.ok()) {
     Reader record(in.bytes(in.signed_varint()));

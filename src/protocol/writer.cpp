@@ -6,6 +6,11 @@ namespace keelson {
 
 void Writer::bytes(ByteView raw) { std::copy(raw.begin(), raw.end(), extend(raw.size())); }
 
+void Writer::long_varint(std::uint64_t number) {
+  for (; number >= 0x80; number >>= 7) integer(static_cast<std::uint8_t>(number | 0x80));
+  integer(static_cast<std::uint8_t>(number));
+}
+
 void Writer::insert_varint(std::size_t position, std::uint64_t number) {
   const std::size_t old_end = size_;
   unsigned_varint(number);

@@ -31,9 +31,8 @@ class Writer {
     store_big_endian(extend(sizeof number), number);
   }
 
-  void unsigned_varint(std::uint64_t number) {
-    for (; number >= 0x80; number >>= 7) integer(static_cast<std::uint8_t>(number | 0x80));
-    integer(static_cast<std::uint8_t>(number));
+  [[gnu::always_inline]] void unsigned_varint(std::uint64_t number) {
+    number < 0x80 ? integer(static_cast<std::uint8_t>(number)) : long_varint(number);
   }
   // The zigzag form, which only the records inside a batch use.
   void signed_varint(std::int64_t number) {
@@ -62,11 +61,12 @@ class Writer {
   [[nodiscard]] Bytes take();
 
  private:
-  std::uint8_t* extend(std::size_t count) {
+  [[gnu::always_inline]] std::uint8_t* extend(std::size_t count) {
     if (buffer_.size() - size_ < count) grow(count);
     return buffer_.data() + std::exchange(size_, size_ + count);
   }
   void grow(std::size_t count);
+  void long_varint(std::uint64_t number);
 
   Bytes buffer_;  // Only the first `size_` bytes are written.
   std::size_t size_ = 0;

@@ -44,7 +44,8 @@ Context TestController::context(Version api_version) {
           forwarded,
           caller,
           {config.authorizer, image().acl_index, caller},
-          mutation_quotas};
+          mutation_quotas,
+          on_progress};
 }
 
 void TestController::append(std::vector<MetadataRecord> records) {

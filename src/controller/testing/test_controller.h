@@ -74,6 +74,7 @@ class TestController {
   Random random{1};
   BrokerSessions sessions;
   MutationQuotas mutation_quotas;
+  Task on_progress = [] {};
   metadata::Timeline timeline;
   Offset next_offset;
   std::vector<MetadataRecord> written;  // By the latest decision.
