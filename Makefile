@@ -4,7 +4,8 @@ KAFKA_VERSION ?= 4.4.0
 PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
-  libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev
+  libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev \
+  libmimalloc-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch
 KAFKA_PACKAGES := default-jdk-headless maven
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev

@@ -7,6 +7,11 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
+find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+
+# Much of what one thread allocates, another frees, and glibc's malloc takes a lock for that. The
+# other builds leave the choice to their sanitizers.
+set(ALLOCATOR $<$<CONFIG:Release>:${MIMALLOC_LIBRARY}>)
 
 if(KEELSON_TESTS)
   find_package(GTest REQUIRED)

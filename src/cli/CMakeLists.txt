@@ -1,7 +1,7 @@
 keelson_library(cli PUBLIC keelson_tools keelson_server)
 
 add_executable(keelson main.cpp)
-target_link_libraries(keelson PRIVATE keelson_cli)
+target_link_libraries(keelson PRIVATE keelson_cli ${ALLOCATOR})
 # Parsing a command line needs no speed, and optimizing CLI11 is the slowest step of a build. But
 # the linker may give the whole program this file's copy of std::string, so -O0 would slow it all.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
