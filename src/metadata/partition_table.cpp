@@ -53,30 +53,34 @@ class RowReader {
     rest_ = rest_.subspan(words_in<T>);
     return value;
   }
-  // Both padding and the end of the row read as an empty list.
+  // The end of the row reads as an empty list.
   Row take_list() {
     if (rest_.empty()) return {};
     const auto count = take<std::uint32_t>();
     return std::exchange(rest_, rest_.subspan(count)).first(count);
-  }
-  void take_list(NodeIds& brokers) {
-    brokers.clear();
-    for (const std::int32_t id : take_list()) brokers.emplace_back(id);
   }
 
  private:
   Row rest_;
 };
 
-// An assignment is the list of replicas, and then the directory of each.
-std::size_t assignment_length(const Partition& partition) {
-  return 1 + (partition.replicas.size() * (words_in<NodeId> + words_in<Uuid>));
+// A list mostly has the length that it had for the last partition, and then this is only a copy.
+template <class List>
+void unpack_list(Row words, List& list) {
+  const std::size_t count = words.size() / words_in<typename List::value_type>;
+  if (list.size() != count) list.resize(count);
+  RowReader in(words);
+  for (auto& item : list) item = in.take<typename List::value_type>();
 }
 
+// An assignment is the replicas, and then the directory of each.
+constexpr std::size_t words_per_replica = words_in<NodeId> + words_in<Uuid>;
+
+Row replicas_in(Row assignment) { return assignment.first(assignment.size() / words_per_replica); }
+
 bool holds_assignment(Row row, const Partition& partition) {
-  RowReader in(row);
-  return !row.empty() &&
-         std::ranges::equal(in.take_list(), partition.replicas, {}, {}, &NodeId::value) &&
+  RowReader in(row.subspan(replicas_in(row).size()));
+  return std::ranges::equal(replicas_in(row), partition.replicas, {}, {}, &NodeId::value) &&
          std::ranges::all_of(partition.directories, [&](Uuid id) { return id == in.take<Uuid>(); });
 }
 
@@ -94,9 +98,8 @@ struct Header {
 bool is_on(NodeId broker, Row assignment, Row state) {
   const auto has_it = [&](Row list) { return std::ranges::count(list, broker.value) > 0; };
   RowReader in(state);
-  return unless_negative(in.take<Header>().leader) == broker ||
-         has_it(RowReader(assignment).take_list()) || has_it(in.take_list()) /* The ISR. */ ||
-         has_it(in.take_list()) /* The ELR. */;
+  return unless_negative(in.take<Header>().leader) == broker || has_it(replicas_in(assignment)) ||
+         has_it(in.take_list()) /* The ISR. */ || has_it(in.take_list()) /* The ELR. */;
 }
 
 }  // namespace
@@ -106,12 +109,9 @@ PartitionTable::Mask PartitionTable::Chunk::may_be_on(NodeId broker) const {
 }
 
 void PartitionTable::Chunk::unpack(int place, Partition& partition) const {
-  RowReader assignment((*assignments)[place]);
-  assignment.take_list(partition.replicas);
-  partition.directories.clear();
-  for (std::size_t left = partition.replicas.size(); left > 0; --left) {
-    partition.directories.push_back(assignment.take<Uuid>());
-  }
+  const Row assignment = (*assignments)[place];
+  unpack_list(replicas_in(assignment), partition.replicas);
+  unpack_list(assignment.subspan(partition.replicas.size()), partition.directories);
 
   RowReader state(states[place]);
   const auto header = state.take<Header>();
@@ -119,14 +119,15 @@ void PartitionTable::Chunk::unpack(int place, Partition& partition) const {
   partition.leader_epoch = header.leader_epoch;
   partition.partition_epoch = header.partition_epoch;
   partition.leader_recovery = static_cast<LeaderRecovery>(header.leader_recovery);
-  for (const auto list : state_lists) state.take_list(partition.*list);
+  for (const auto list : state_lists) unpack_list(state.take_list(), partition.*list);
 }
 
 void PartitionTable::Chunk::store(int place, const Partition& partition) {
   present |= bit(place);
   if (!holds_assignment((*assignments)[place], partition)) {
-    RowWriter assignment(assignments.edit().reset(place, assignment_length(partition)));
-    assignment.put_list(partition.replicas);
+    RowWriter assignment(
+        assignments.edit().reset(place, partition.replicas.size() * words_per_replica));
+    for (const NodeId replica : partition.replicas) assignment.put(replica);
     for (const Uuid& directory : partition.directories) assignment.put(directory);
   }
 
@@ -148,6 +149,7 @@ void PartitionTable::Chunk::summarize(int place, const Partition& partition) {
   };
   mark(leaderless, !partition.leader);
   mark(without_preferred_leader, !partition.has_preferred_leader());
+  mark(reassigning, partition.is_reassigning());
 
   if (partition.leader) brokers.set(partition.leader->value % brokers.size());
   for (const NodeIds* list : {&partition.replicas, &partition.isr, &partition.elr}) {
@@ -211,6 +213,10 @@ std::size_t PartitionTable::at_most_on(NodeId broker) const {
 
 void PartitionTable::for_each_leaderless(Visitor visit) const {
   for_each_in([](const Chunk& chunk) { return chunk.leaderless; }, visit);
+}
+
+void PartitionTable::for_each_reassigning(Visitor visit) const {
+  for_each_in([](const Chunk& chunk) { return chunk.reassigning; }, visit);
 }
 
 void PartitionTable::for_each_without_preferred_leader(Visitor visit) const {

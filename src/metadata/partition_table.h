@@ -12,7 +12,7 @@
 
 namespace keelson::metadata {
 
-// The partitions of one topic. They are kept packed, at 96 bytes for three replicas, in chunks of
+// The partitions of one topic. They are kept packed, at 100 bytes for three replicas, in chunks of
 // 64 neighbours: the unit that copies of the table share, and that a search can skip.
 class PartitionTable {
  public:
@@ -28,6 +28,7 @@ class PartitionTable {
   // At least as many as for_each_on() would visit, and far quicker to tell.
   [[nodiscard]] std::size_t at_most_on(NodeId broker) const;
   void for_each_leaderless(Visitor visit) const;
+  void for_each_reassigning(Visitor visit) const;
   void for_each_without_preferred_leader(Visitor visit) const;
 
   void set(std::int32_t index, const Partition& partition);
@@ -40,6 +41,7 @@ class PartitionTable {
   struct Chunk {
     Mask present = 0;
     Mask leaderless = 0;
+    Mask reassigning = 0;
     Mask without_preferred_leader = 0;
     // By id modulo the size, every broker that has appeared here. A stale bit costs only a scan.
     std::bitset<1024> brokers;

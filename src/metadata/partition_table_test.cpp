@@ -85,6 +85,13 @@ TEST_F(PartitionTableTest, FindsABrokersPartitions) {
                   return partition.leader == broker || contains(partition.replicas, broker) ||
                          contains(partition.isr, broker) || contains(partition.elr, broker);
                 });
+  EXPECT_GE(table.at_most_on(broker), model.size());
+  EXPECT_EQ(table.at_most_on(NodeId(9)), 0);
+}
+
+TEST_F(PartitionTableTest, FindsPartitionsThatAreMoving) {
+  expect_visits([&](auto visit) { table.for_each_reassigning(visit); },
+                [](const Partition& partition) { return partition.is_reassigning(); });
 }
 
 TEST_F(PartitionTableTest, FindsLeaderlessPartitions) {

@@ -80,6 +80,8 @@ TEST(PersistentMap, EditsInPlaceUnlessShared) {
   EXPECT_NE(&map.edit(1), first);
   EXPECT_EQ(copy.find(1), first);
   EXPECT_EQ(map.find(2), other);
+  EXPECT_EQ(map.find_to_edit(3), nullptr);
+  EXPECT_EQ(map.size(), 2);
 }
 
 }  // namespace

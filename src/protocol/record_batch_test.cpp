@@ -76,6 +76,16 @@ TEST(MetadataRecord, RefusesAnUnknownFrameTypeOrVersion) {
   EXPECT_FALSE(decode_control_batch(batch_of({{1, 20, 0, 0}})));
 }
 
+TEST(MetadataRecord, NoneIsVisitedAfterOneThatIsUnreadable) {
+  const RecordBatch batch = batch_of({{1, 20, 0, 0}, {1, 20, 0, 0}, {1, 99, 0, 0}, {1, 20, 0, 0}});
+  std::vector<Offset> visited;
+  EXPECT_FALSE(for_each_metadata_record(batch, [&](const MetadataRecord&, Offset offset) {
+    visited.push_back(offset);
+    return Result<>();
+  }));
+  EXPECT_EQ(visited, (std::vector{batch.base_offset(), batch.base_offset() + 1}));
+}
+
 TEST(MetadataRecord, IsWrittenWithOnlyWhatTheMetadataVersionAllows) {
   const auto directories_kept = [](MetadataVersion in_force) {
     Writer out;
