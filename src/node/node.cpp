@@ -56,7 +56,7 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
                     applied_.timeline,
                     [this](OperationPtr operation) { submit(std::move(operation)); }),
       snapshotter_(environment_, config_.metadata_log,
-                   storage::partition_directory(identity_.metadata_dir), replica_),
+                   storage::partition_directory(identity_.metadata_dir), replica_, applied_),
       disk_watchdog_(environment_.loop, environment_.disk_thread, config_.quorum.fetch_timeout,
                      resign_because("its disk has stalled")),
       controller_watchdog_(environment_.loop, environment_.controller, config_.quorum.fetch_timeout,
@@ -125,7 +125,7 @@ void Node::on_output(StateMachine::Output output) {
     commit_marker_.on_committed(applied_.end);
     registration_.check();
     if (config_.controller.fast_fencing) broker_watch_.follow(image().brokers);
-    snapshotter_.on_applied(applied_);
+    snapshotter_.take_if_due();
   }
   for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));
 }

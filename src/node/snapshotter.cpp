@@ -25,54 +25,57 @@ Result<std::uint64_t> write_snapshot(storage::Disk& disk, const storage::Path& d
 }  // namespace
 
 Snapshotter::Snapshotter(const Environment& environment, const config::MetadataLogConfig& config,
-                         storage::Path directory, Replica& replica)
+                         storage::Path directory, Replica& replica, const Applied& applied)
     : environment_(environment),
       config_(config),
       directory_(std::move(directory)),
       replica_(replica),
+      applied_(applied),
       cleaning_(environment.loop.make_alarm([this] { clean(); })),
+      rested_(environment.loop.make_alarm([this] { take_if_due(); })),
       last_taken_(environment.loop.now()),
       last_cleaned_(last_taken_),
       rested_at_(last_taken_) {
   cleaning_->set(last_taken_ + cleaning_period);
 }
 
-void Snapshotter::on_applied(const Applied& applied) {
-  if (applied.end <= replica_.quorum().log().newest_snapshot()) {
-    bytes_at_last_ = applied.log_bytes;
-  } else if (is_due(applied)) {
+void Snapshotter::take_if_due() {
+  if (applied_.end <= replica_.quorum().log().newest_snapshot()) {
+    bytes_at_last_ = applied_.log_bytes;
+  } else if (is_due()) {
     // Before the new one and not after, so that a replica just behind us needs no snapshot.
     clean();
-    take(applied);
+    take();
   }
 }
 
-bool Snapshotter::is_due(const Applied& applied) const {
-  if (environment_.loop.now() < rested_at_ || applied.timeline.in_transaction() ||
-      !applied.timeline.stable().metadata_version()) {
+bool Snapshotter::is_due() const {
+  if (environment_.loop.now() < rested_at_ || applied_.timeline.in_transaction() ||
+      !applied_.timeline.stable().metadata_version()) {
     return false;
   }
   const Duration interval = config_.snapshot_interval;
-  return applied.log_bytes - bytes_at_last_ >= config_.bytes_between_snapshots ||
+  return applied_.log_bytes - bytes_at_last_ >= config_.bytes_between_snapshots ||
          (interval > 0ms && environment_.loop.now() - last_taken_ >= interval);
 }
 
-void Snapshotter::take(const Applied& applied) {
+void Snapshotter::take() {
   rested_at_ = never;
-  bytes_at_last_ = applied.log_bytes;
+  bytes_at_last_ = applied_.log_bytes;
   last_taken_ = environment_.loop.now();
-  const LogEnd id = applied.end;
-  const storage::SnapshotHeader header{applied.timestamp,
+  const LogEnd id = applied_.end;
+  const storage::SnapshotHeader header{applied_.timestamp,
                                        replica_.quorum().history().records_at(id.offset)};
 
   environment_.background.post(
-      [this, id, header, image = applied.timeline.stable(), now = environment_.loop.wall_time()] {
+      [this, id, header, image = applied_.timeline.stable(), now = environment_.loop.wall_time()] {
         const auto size = write_snapshot(environment_.disk, directory_, id, header, image, now);
         if (!size) return environment_.post_halt(size.error());
         log::info("Wrote a snapshot of {} bytes at offset {}", *size, id.offset);
         environment_.loop.post([this, id] {
           const Instant done = environment_.loop.now();
           rested_at_ = done + std::min(rest_per_work * (done - last_taken_), rest_max);
+          rested_->set(rested_at_);
           replica_.step(raft::input::SnapshotTaken{id});
         });
       });

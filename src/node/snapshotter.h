@@ -13,20 +13,22 @@ namespace keelson::node {
 class Snapshotter {
  public:
   Snapshotter(const Environment& environment, const config::MetadataLogConfig& config,
-              storage::Path directory, Replica& replica);
+              storage::Path directory, Replica& replica, const Applied& applied);
 
-  void on_applied(const Applied& applied);
+  void take_if_due();
 
  private:
-  [[nodiscard]] bool is_due(const Applied& applied) const;
-  void take(const Applied& applied);
+  [[nodiscard]] bool is_due() const;
+  void take();
   void clean();
 
   const Environment& environment_;
   const config::MetadataLogConfig& config_;
   storage::Path directory_;
   Replica& replica_;
+  const Applied& applied_;
   std::unique_ptr<Alarm> cleaning_;
+  std::unique_ptr<Alarm> rested_;
 
   std::int64_t bytes_at_last_ = 0;
   Instant last_taken_;

@@ -104,5 +104,15 @@ TEST_F(Commit, ASlowSnapshotHoldsUpNoWriteAndIsFollowedByARest) {
   EXPECT_LT(time_next_snapshot(), 100ms);
 }
 
+TEST_F(Commit, ASnapshotThatFallsDueDuringARestNeedsNoFurtherWrite) {
+  begin({.snapshot_bytes = 1, .idle_interval = 0ms});
+  cluster->run_for(5s);
+  leader().stall_snapshots(1s);
+  EXPECT_TRUE(write(leader()));
+  EXPECT_TRUE(write(leader()));
+  const auto& log = leader().node()->quorum().log();
+  EXPECT_TRUE(cluster->run_until([&] { return log.newest_snapshot() == log.end(); }, 10s));
+}
+
 }  // namespace
 }  // namespace keelson::sim

@@ -19,6 +19,7 @@ Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
                            &Faults::pause,
                            &Faults::stall_disk,
                            &Faults::stall_controller,
+                           &Faults::stall_snapshots,
                            &Faults::isolate,
                            &Faults::split,
                            &Faults::block_some_ways,

@@ -30,6 +30,7 @@ class Faults {
   void jump_clock();
   void pause() { victim().pause(some_time()); }
   void stall_disk() { victim().stall_disk(some_time()); }
+  void stall_snapshots() { victim().stall_snapshots(some_time()); }
   void stall_controller() { victim().stall_controller(some_time()); }
   void isolate();
   void split();
