@@ -20,6 +20,7 @@ class Draft {
 
   void add(MetadataRecord record);
   void add_all(std::vector<MetadataRecord> records);
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
   [[nodiscard]] std::vector<MetadataRecord> take() && { return std::move(records_); }
 
  private:

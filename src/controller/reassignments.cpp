@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "controller/atomic_batch.h"
 #include "controller/draft.h"
 #include "controller/effective_config.h"
 #include "controller/fast_fencing.h"
@@ -143,6 +144,7 @@ Decision<AlterPartitionReassignmentsResponse> decide(
       response.responses.back().partitions.push_back(
           with_result(Response::Partition{wanted.partition_index},
                       reassign(draft, name, wanted, may_change_factor)));
+      if (draft.size() > batch_records_max) return {{}, refuse(request, too_large_for_a_batch())};
     }
   }
   return {std::move(draft).take(), std::move(response)};
@@ -168,7 +170,7 @@ ListPartitionReassignmentsResponse describe(const metadata::Image& image,
   if (!request.topics) {
     for (const auto& entry : image.topics) {
       const Topic& topic = entry.second;
-      topic.partitions.for_each([&](std::int32_t index, const Partition& partition) {
+      topic.partitions.for_each_reassigning([&](std::int32_t index, const Partition& partition) {
         listing.add(topic, index, partition);
       });
     }

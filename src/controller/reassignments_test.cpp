@@ -110,6 +110,19 @@ TEST_F(Reassignments, APartitionNamedTwiceIsChangedInTurn) {
   EXPECT_EQ(partition("t").replicas, nodes({1, 2}));
 }
 
+TEST_F(Reassignments, MoreChangesThanFitABatchAreRefusedAtTheFirstTooMany) {
+  AlterPartitionReassignmentsRequest request{.topics = {{"t"}}};
+  for (std::size_t i = 0; i < batch_records_max; ++i) {
+    request.topics[0].partitions.push_back({0, nodes({2, 1})});
+    request.topics[0].partitions.push_back({0, nodes({1, 2})});
+  }
+  std::size_t drafted = 0;
+  on_progress = [&] { ++drafted; };
+  EXPECT_EQ(submit(request).error_code, ErrorCode::policy_violation);
+  EXPECT_TRUE(written.empty());
+  EXPECT_EQ(drafted, batch_records_max + 1);
+}
+
 TEST_F(Reassignments, CancellingLosesRecordsOnlyIfTheTopicAllowsIt) {
   move(nodes({3, 4}));
   report_isr(nodes({1, 3}));
