@@ -15,6 +15,7 @@ namespace {
 using security::AclOperation;
 using Wanted = CreateTopicsRequest::Topic;
 using Outcome = CreateTopicsResponse::Topic;
+using ConfigReport = std::vector<CreateTopicsResponse::Config>;
 
 constexpr int use_default = -1;
 constexpr Version strict_quota_from = 6;
@@ -108,10 +109,9 @@ void write_configs(const Context& context, const std::string& topic,
   }
 }
 
-std::vector<CreateTopicsResponse::Config> report_configs(const Context& context,
-                                                         const metadata::ConfigValues& values) {
+ConfigReport report_configs(const Context& context, const metadata::ConfigValues& values) {
   const EffectiveConfig configs(context.image, context.config, values);
-  std::vector<CreateTopicsResponse::Config> report;
+  ConfigReport report;
   report.reserve(config::topic_keys().keys().size());
   for (const config::Key& key : config::topic_keys().keys()) {
     if (key.internal && !values.contains(key.name)) continue;
@@ -129,8 +129,25 @@ std::vector<CreateTopicsResponse::Config> report_configs(const Context& context,
   return report;
 }
 
+// A report costs more than the rest of a small topic, and a request's topics mostly share one.
+class ConfigReporter {
+ public:
+  const ConfigReport& report(const Context& context, const metadata::ConfigValues& values) {
+    if (values_ != values) {
+      values_ = values;
+      report_ = report_configs(context, values);
+    }
+    return report_;
+  }
+
+ private:
+  std::optional<metadata::ConfigValues> values_;
+  ConfigReport report_;
+};
+
 ApiResult<Outcome> create_topic(const Context& context, const Wanted& wanted, ReplicaPlacer& placer,
-                                MutationBudget& budget, AtomicBatch& batch) {
+                                MutationBudget& budget, ConfigReporter& reporter,
+                                AtomicBatch& batch) {
   TRY(check_name(context.image, wanted.name));
   const metadata::ConfigValues values = TRY(read_configs(context, wanted));
   const NewPartitions partitions = TRY(read_partitions(context, wanted));
@@ -152,7 +169,7 @@ ApiResult<Outcome> create_topic(const Context& context, const Wanted& wanted, Re
                  .error_message = std::nullopt,
                  .num_partitions = partitions.count,
                  .replication_factor = static_cast<std::int16_t>(partitions.replication_factor),
-                 .configs = report_configs(context, values)};
+                 .configs = reporter.report(context, values)};
 }
 
 Outcome failure(const Wanted& wanted, const ApiError& error) {
@@ -173,11 +190,12 @@ Decision<CreateTopicsResponse> decide(const Context& context, const CreateTopics
 
   ReplicaPlacer placer(context.image, context.random);
   MutationBudget budget(context, strict_quota_from);
+  ConfigReporter reporter;
   AtomicBatch batch;
   batch.reserve(admissions.size() + total);
   CreateTopicsResponse response;
   for (const auto& [wanted, admitted] : admissions) {
-    auto created = admitted ? create_topic(context, *wanted, placer, budget, batch)
+    auto created = admitted ? create_topic(context, *wanted, placer, budget, reporter, batch)
                             : tl::unexpected(admitted.error());
     response.topics.push_back(created ? *std::move(created) : failure(*wanted, created.error()));
   }

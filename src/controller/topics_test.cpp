@@ -55,6 +55,17 @@ TEST_F(TopicsTest, CreatesWithTheControllersDefaults) {
   EXPECT_EQ(std::ranges::count(*created.configs, "internal.segment.bytes", &Config::name), 0);
 }
 
+TEST_F(TopicsTest, EachTopicOfARequestIsToldItsOwnConfigs) {
+  const auto response = submit(CreateTopicsRequest{
+      .topics = {{"a", 1, 1}, {"b", 1, 1, {}, {{"retention.ms", "5"}}}, {"c", 1, 1}}});
+  std::vector<std::string> told;
+  for (const auto& topic : response.topics) {
+    using Config = CreateTopicsResponse::Config;
+    told.push_back(*std::ranges::find(*topic.configs, "retention.ms", &Config::name)->value);
+  }
+  EXPECT_EQ(told, (std::vector<std::string>{"604800000", "5", "604800000"}));
+}
+
 TEST_F(TopicsTest, TheFirstActiveReplicaOfAnAssignmentLeads) {
   ASSERT_EQ(create({"t", -1, -1, {{1, nodes({4, 2})}, {0, nodes({3, 1})}}}).error_code, none);
   EXPECT_EQ(partition("t", 0).isr, nodes({3, 1}));
