@@ -4,6 +4,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "base/huge_pages.h"
 #include "base/log.h"
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
@@ -25,11 +26,15 @@ constexpr std::size_t records_reserved_max = 1 << 20;
 
 std::vector<MetadataRecord> leave(const Context& context, NodeId broker, bool uncleanly,
                                   absl::FunctionRef<bool(const Partition&)> is_affected) {
-  // Growing would move hundreds of megabytes, while room that is never touched costs nothing.
+  // Growing would move hundreds of megabytes.
   std::size_t room = 2;  // For the records about the broker itself.
-  for (const auto& [id, topic] : context.image.topics) room += topic.partitions.at_most_on(broker);
+  for (const auto& [id, topic] : context.image.topics) {
+    context.on_progress();
+    room += topic.partitions.at_most_on(broker);
+    if (room >= records_reserved_max) break;
+  }
   std::vector<MetadataRecord> records;
-  records.reserve(std::min(room, records_reserved_max));
+  reserve_in_huge_pages(records, std::min(room, records_reserved_max));
 
   for (const auto& [id, topic] : context.image.topics) {
     context.on_progress();
@@ -65,9 +70,10 @@ ApiResult<const Broker*> current_broker(const metadata::Image& image, NodeId id,
   return broker;
 }
 
-bool leads_any_partition(const metadata::Image& image, NodeId broker) {
+bool leads_any_partition(const Context& context, NodeId broker) {
   bool leads = false;
-  for (const auto& [id, topic] : image.topics) {
+  for (const auto& [id, topic] : context.image.topics) {
+    context.on_progress();
     topic.partitions.for_each_on(broker, [&](std::int32_t /*index*/, const Partition& partition) {
       leads = leads || partition.leader == broker;
     });

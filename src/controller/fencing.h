@@ -14,7 +14,7 @@ namespace keelson::controller {
 ApiResult<const metadata::Broker*> current_broker(const metadata::Image& image, NodeId id,
                                                   BrokerEpoch epoch);
 
-bool leads_any_partition(const metadata::Image& image, NodeId broker);
+bool leads_any_partition(const Context& context, NodeId broker);
 
 // Takes the broker out of every ISR, and so moves its leaderships.
 std::vector<MetadataRecord> leave_isrs(const Context& context, NodeId broker);

@@ -46,7 +46,7 @@ State next_state(const Context& context, const Broker& broker, const Session& se
   }
   if (request.want_shut_down) {
     const bool at_once = state == State::fenced || request.want_fence ||
-                         !leads_any_partition(context.image, broker.broker_id);
+                         !leads_any_partition(context, broker.broker_id);
     return at_once ? State::shut_down : State::controlled_shutdown;
   }
   if (request.want_fence) return State::fenced;
@@ -86,7 +86,7 @@ Decision<BrokerHeartbeatResponse> decide(const Context& context,
   Session& session = context.sessions.touch(broker, context.now);
   session.reported_offset = unless_negative(request.current_metadata_offset);
   // If the records that began its shutdown were dropped, the shutdown starts over.
-  if (session.shutdown_offset && leads_any_partition(context.image, broker.broker_id)) {
+  if (session.shutdown_offset && leads_any_partition(context, broker.broker_id)) {
     session.shutdown_offset.reset();
   }
 

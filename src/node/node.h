@@ -48,6 +48,7 @@ class Node {
   void read(Look look, Done done) {
     environment_.controller.post(
         [this, image = image(), look = std::move(look), done = std::move(done)]() mutable {
+          controller_watchdog_.note_progress();
           environment_.loop.post(
               [seen = look(image), done = std::move(done)]() mutable { done(std::move(seen)); });
         });

@@ -50,6 +50,7 @@ Result<> StateMachine::load_records(LogEnd id, storage::SnapshotReader& snapshot
 void StateMachine::replay(const std::vector<RecordBatch>& batches) {
   if (halted_) return;
   for (const RecordBatch& batch : batches) {
+    on_progress_();
     if (const Result<> replayed = replay(batch); !replayed) {
       return halt({fmt::format("cannot replay the committed batch at offset {}: {}",
                                batch.base_offset(), replayed.error().message)});
