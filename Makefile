@@ -65,11 +65,12 @@ sim:
 MINUTES ?= 60
 FAULTS ?= 300
 BUSY_SECONDS ?= 600
+soak: FIRST_SEED := $(or $(SEED),$(shell date +%s))
 soak: $(TEST_SETUP)
 	$(call compile,release,keelson simulate)
-	scripts/soak $(MINUTES) $(or $(SEED),$$(date +%s))
+	scripts/soak $(MINUTES) $(FIRST_SEED)
 	$(VENV)/pytest -rP tests/cluster/test_chaos.py tests/cluster/test_repair.py \
-	  --faults $(FAULTS) --busy-seconds $(BUSY_SECONDS)
+	  --seeds $(FIRST_SEED) --faults $(FAULTS) --busy-seconds $(BUSY_SECONDS)
 
 mutants:
 	@scripts/install-packages $(TEST_PACKAGES)

@@ -86,8 +86,10 @@ def test_busy_machine_changes_leader_at_most_once(make_quorum, tmp_path, pytestc
             hog = Process("hog", [sys.executable, "-c", "while True: pass"], tmp_path / "hog.log")
             hog.start()
             stack.callback(hog.kill)
+            stack.callback(hog.check_alive)
         time.sleep(pytestconfig.getoption("busy_seconds"))
+        history.wait_for_flow()
     assert before > 0
     assert elections() - before <= 1
     history.check()
-    print(f"{elections() - before} changes of leader")
+    print(f"{elections() - before} changes of leader, {len(history.acknowledged)} writes")
