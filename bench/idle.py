@@ -27,7 +27,8 @@ def measure(setup: Setup) -> list[Figure]:
         with setup.cluster(system, 3) as cluster:
             cluster.start()
             steady_leader(cluster)
-            time.sleep(SETTLING_SECONDS)
+            # A JVM goes on compiling for a while.
+            time.sleep(max(SETTLING_SECONDS, setup.warm_up_seconds[system] / 2))
             before = sum(map(cpu_seconds, cluster.controllers))
             time.sleep(IDLE_SECONDS)
             used = sum(map(cpu_seconds, cluster.controllers)) - before

@@ -2,7 +2,7 @@
 
 import signal
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench.client import PATIENCE, load, stand_ins, time_start
 from bench.figure import Figure
@@ -10,9 +10,11 @@ from bench.rounds import steady_leader, time_failovers
 from bench.setup import Setup
 from bench.usage import live_heap_mib, resident_mib
 from tests.cluster.harness.node import Kind, Node
+from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Connection
 
 SETTLING_SECONDS = 5
+SHORT_LOG = {"metadata.log.segment.bytes": 8 << 20, "metadata.max.retention.bytes": 0}
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,16 @@ def one_controller(setup: Setup, shape: Shape, systems: list[Kind]) -> list[Figu
             cluster.start()
             [node] = cluster.controllers
             with stand_ins(cluster, shape.brokers) as brokers:
-                load("create", "warm-up", 100, shape.partitions, node.address)
+                load("create", "warm-up", shape.topics // 20, shape.partitions, node.address)
                 plan = [shape.topics, shape.partitions, node.address]
                 creation.add(system, *load("create", "topic", *plan))
                 time.sleep(SETTLING_SECONDS)
-                memory.add(system, (live_heap_mib if system == Kind.KAFKA else resident_mib)(node))
+                used_mib = live_heap_mib if system == Kind.KAFKA else resident_mib
+                memory.add(system, used_mib(node))
                 for broker, epoch in list(brokers.epochs.items())[: setup.broker_rounds]:
                     fencing.add(system, time_fencing(node, broker, epoch))
                     time.sleep(SETTLING_SECONDS)
+                    memory.add(system, used_mib(node))
                 for _ in range(setup.broker_rounds):
                     node.kill()
                     restart.add(system, time_start(node))
@@ -80,19 +84,25 @@ def million(setup: Setup) -> list[Figure]:
 
 
 def million_failover(setup: Setup) -> list[Figure]:
-    """Keelson alone. The quorum must also get through the creation without an election."""
+    """Keelson alone. Creating, fencing and sending a snapshot must first disturb nobody."""
     if Kind.KEELSON not in setup.systems:
         return []
     figure = Figure(f"{MILLION.name}: failover after SIGKILL", "ms", at_most=60)
-    with setup.cluster(Kind.KEELSON, 3) as cluster:
+    with setup.cluster(Kind.KEELSON, 3, SHORT_LOG) as cluster:
         cluster.start()
         leader = steady_leader(cluster)
         epoch = cluster.quorum()["leader_epoch"]
         with stand_ins(cluster, MILLION.brokers) as brokers:
+            absent = cluster.followers()[0]
+            absent.kill()
+            first_segment = absent.segments()[0]
             load("create", "topic", MILLION.topics, MILLION.partitions, leader.address)
             time_fencing(leader, *next(iter(brokers.epochs.items())))
+            wait_for("retention", lambda: leader.segments()[0].name != first_segment.name)
+            cluster.start()
             time.sleep(SETTLING_SECONDS)
             assert cluster.quorum()["leader_epoch"] == epoch, "a large operation caused an election"
+            assert "Fencing broker" not in leader.log(), "a large operation cost a broker's session"
             rounds = setup.rounds[Kind.KEELSON]
             waits = time_failovers(cluster, signal.SIGKILL, rounds, cluster.controllers)
             figure.add(Kind.KEELSON, *waits)
@@ -100,7 +110,12 @@ def million_failover(setup: Setup) -> list[Figure]:
 
 
 def larger(setup: Setup) -> list[Figure]:
-    """Keelson alone."""
+    """Keelson alone, each figure held against ten times that of a tenth of the topics."""
     if Kind.KEELSON not in setup.systems:
         return []
-    return [figure for shape in LARGER for figure in one_controller(setup, shape, [Kind.KEELSON])]
+    figures = []
+    for shape in LARGER:
+        tenth = one_controller(setup, replace(shape, topics=shape.topics // 10), [Kind.KEELSON])
+        for small, large in zip(tenth, one_controller(setup, shape, [Kind.KEELSON]), strict=True):
+            figures.append(replace(large, at_most=10 * small.median(Kind.KEELSON)))
+    return figures

@@ -29,5 +29,5 @@ class Setup:
     ) -> Cluster:
         """Kafka has the JVM flags of its own start script."""
         folder = Path(tempfile.mkdtemp(prefix=f"{system}-", dir=self.folder))
-        jvm = (*STOCK_JVM, f"-Xmx{heap}", QUIET)
+        jvm = (*STOCK_JVM, f"-Xms{heap}", f"-Xmx{heap}", QUIET)
         return Cluster(folder, self.agent, [system] * size, settings=settings, jvm=jvm)
