@@ -5,8 +5,9 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
   libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev \
-  libmimalloc-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch
+  libmimalloc-dev libpcre2-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch openssl \
+  libnss-wrapper
 KAFKA_PACKAGES := default-jdk-headless maven
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev
 LINT_PACKAGES := clang-format-19 clang-tidy-19

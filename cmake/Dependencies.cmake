@@ -1,13 +1,14 @@
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 
 # Much of what one thread allocates, another frees, and glibc's malloc takes a lock for that. The
 # other builds leave the choice to their sanitizers.

@@ -51,6 +51,12 @@ void serve(Exchange exchange, Reader& body) {
   });
 }
 
+// A LoginGate keeps these to itself whenever a login is in order.
+template <class Request>
+void refuse_login(Exchange exchange, Request request) {
+  exchange.respond(refusal(request, {ErrorCode::illegal_sasl_state, "No login is due here."}));
+}
+
 enum Forwarding : bool { direct = false, forwardable = true };
 
 template <class Request, Right right, void (*handle)(Exchange, Request)>
@@ -60,6 +66,7 @@ constexpr Api api(Forwarding forwarding) {
 
 constexpr std::array table{
     api<FetchRequest, Right::cluster_action, ask_quorum>(direct),
+    api<SaslHandshakeRequest, Right::none, refuse_login>(direct),
     api<ApiVersionsRequest, Right::none, describe_versions>(direct),
     api<CreateTopicsRequest, Right::per_resource, submit>(forwardable),
     api<DeleteTopicsRequest, Right::per_resource, submit>(forwardable),
@@ -68,6 +75,7 @@ constexpr std::array table{
     api<DeleteAclsRequest, Right::alter, submit>(forwardable),
     api<DescribeConfigsRequest, Right::per_resource, describe_configs>(direct),
     api<AlterConfigsRequest, Right::per_resource, submit>(forwardable),
+    api<SaslAuthenticateRequest, Right::none, refuse_login>(direct),
     api<CreatePartitionsRequest, Right::per_resource, submit>(forwardable),
     api<CreateDelegationTokenRequest, Right::per_resource, submit>(forwardable),
     api<RenewDelegationTokenRequest, Right::none, submit>(forwardable),

@@ -11,8 +11,7 @@ security::Access access_of(const Exchange& exchange) {
 
 bool can_judge(const Exchange& exchange, Right right) {
   // A snapshot, or the start of the log, may hold ACLs that have since been changed.
-  const std::optional<Offset> target = exchange.node.quorum().first_high_watermark();
-  return right == Right::none || (target && exchange.node.applied().end.offset >= *target) ||
+  return right == Right::none || exchange.node.has_caught_up() ||
          access_of(exchange).is_unrestricted();
 }
 

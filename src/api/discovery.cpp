@@ -36,6 +36,14 @@ std::optional<NodeId> raft_peer(const RequestHeader& header) {
   return id ? std::optional(NodeId(*id)) : std::nullopt;
 }
 
+ApiVersionsResponse served_versions() {
+  ApiVersionsResponse response;
+  for (const Api& api : apis()) {
+    response.api_keys.push_back({api.schema.id, api.versions.min, api.versions.max});
+  }
+  return response;
+}
+
 void add_features(const node::Node& node, Version version, ApiVersionsResponse& response) {
   for (const FeatureRange& range : supported_features()) {
     // Older clients take a minimum of 0 for an error.
@@ -96,9 +104,7 @@ void describe_versions(Exchange exchange, ApiVersionsRequest request) {
     exchange.node.introduce({*peer, request.client_software_name == software_name});
   }
 
-  ApiVersionsResponse response;
-  for (const Api& api : apis())
-    response.api_keys.push_back({api.schema.id, api.versions.min, api.versions.max});
+  ApiVersionsResponse response = served_versions();
   add_features(exchange.node, version, response);
   exchange.respond(std::move(response));
 }
@@ -109,6 +115,13 @@ Bytes refuse_version(const RequestHeader& header) {
       .error_code = ErrorCode::unsupported_version,
       .api_keys = {{schema.id, schema.versions.min, schema.versions.max}}};
   return encode_response(response, 0, header.correlation_id);
+}
+
+Bytes versions_before_login(const RequestHeader& header) {
+  if (!ApiVersionsRequest::schema.versions.contains(header.api_version)) {
+    return refuse_version(header);
+  }
+  return encode_response(served_versions(), header.api_version, header.correlation_id);
 }
 
 void describe_cluster(Exchange exchange, DescribeClusterRequest request) {

@@ -13,6 +13,7 @@ enum class LinkFault {
   timed_out,    // Nothing happened in time. The peer may be alive.
   unreachable,  // The name does not resolve, or there is no route. The peer may be alive.
   unsupported,  // The peer is alive, but shares no usable version of the API with us.
+  rejected,     // The peer is alive, but TLS or the login failed.
   garbled,      // The peer sent something that is not an answer.
 };
 

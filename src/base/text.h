@@ -18,6 +18,13 @@ std::optional<T> parse_integer(std::string_view text) {
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 
+// Takes `prefix` off the front of `text`, if it is there.
+inline bool skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
 // Somebody else's text, made fit for a message: in quotes, on one line, and of bounded length.
 std::string quote(std::string_view text);
 

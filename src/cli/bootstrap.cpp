@@ -1,11 +1,37 @@
 #include "cli/bootstrap.h"
 
+#include "config/security_config.h"
+#include "config/sources.h"
+
 namespace keelson::cli {
+namespace {
+
+Result<security::ClientSecurity> read_security(const std::string& file, bool for_controllers) {
+  const config::Properties properties = TRY(config::gather({file}));
+  config::Report report;
+  config::ClientSecurityConfig settings;
+  // A controller's own file says how to reach the others, which spares it Kafka's client settings.
+  const auto node = config::parse_node_config(properties);
+  if (for_controllers && !properties.get("security.protocol") && node && node->roles.controller) {
+    settings = {config::read_listener_tls(properties, node->controller_listeners.front(), report),
+                config::read_quorum_login(*node, report)};
+  } else {
+    settings = config::read_client_security(properties, report);
+  }
+  security::ClientSecurity security = security::ClientSecurity::open(settings, report);
+  TRY(report.conclude());
+  return security;
+}
+
+}  // namespace
 
 std::vector<Option> bootstrap_options() {
   return {
       {.name = "--bootstrap-controller", .value = "LIST", .help = "Controllers, as host:port,..."},
-      {.name = "--bootstrap-server", .value = "LIST", .help = "Brokers, as host:port,..."}};
+      {.name = "--bootstrap-server", .value = "LIST", .help = "Brokers, as host:port,..."},
+      {.name = "--command-config",
+       .value = "FILE",
+       .help = "A Kafka client's settings for TLS and SASL"}};
 }
 
 Result<client::Bootstrap> read_bootstrap(const Arguments& arguments) {
@@ -22,6 +48,9 @@ Result<client::Bootstrap> read_bootstrap(const Arguments& arguments) {
     bootstrap.addresses.push_back(*address);
   }
   if (bootstrap.addresses.empty()) return fail("{} is empty; give it a host:port", option);
+  if (const auto file = arguments.get("--command-config")) {
+    bootstrap.security = TRY(read_security(*file, bootstrap.kind == Kind::controllers));
+  }
   return bootstrap;
 }
 

@@ -5,6 +5,7 @@
 // Each is defined in the file of its name.
 namespace keelson::cli {
 
+Command check_config_command();
 Command dev_command();
 Command dump_log_command();
 Command features_command();

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "cli/parser.h"
@@ -14,8 +15,9 @@ namespace {
 Command program() {
   return {.name = "keelson",
           .summary = "Apache Kafka's KRaft controller as one native program.",
-          .subcommands = {start_command(), storage_command(), metadata_quorum_command(),
-                          features_command(), dump_log_command(), dev_command()}};
+          .subcommands = {start_command(), check_config_command(), storage_command(),
+                          metadata_quorum_command(), features_command(), dump_log_command(),
+                          dev_command()}};
 }
 
 // A reader such as `head` may leave when it has seen enough. A full disk is a failure.
@@ -37,6 +39,7 @@ int main(int argc, char** argv) {
   const auto outcome =
       dispatch(program(), {argv + 1, argv + argc}, std::cout).and_then(finish_output);
   if (outcome) return EXIT_SUCCESS;
-  std::cerr << "keelson: " + outcome.error().message + "\n";
+  std::istringstream causes(outcome.error().message);
+  for (std::string line; std::getline(causes, line);) std::cerr << "keelson: " + line + "\n";
   return EXIT_FAILURE;
 }

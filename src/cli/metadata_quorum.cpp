@@ -4,6 +4,7 @@
 #include "cli/bootstrap.h"
 #include "cli/commands.h"
 #include "tools/change_voters.h"
+#include "tools/check_config.h"
 #include "tools/describe_quorum.h"
 
 namespace keelson::cli {
@@ -27,7 +28,7 @@ Result<> add_controller(const Arguments& arguments) {
   const auto file = arguments.get("--command-config");
   if (!file)
     return fail("give the new controller's settings as --command-config, before add-controller");
-  const auto config = TRY(config::load_node_config(*file));
+  const auto config = TRY(tools::load_node_config({file}, tools::Checks::settings_alone));
   client::Admin admin(TRY(read_bootstrap(arguments)));
   return tools::add_controller(admin, storage::system_disk(), config, arguments.has("--dry-run"),
                                std::cout);
@@ -53,14 +54,11 @@ std::string example(std::string_view words) {
 }  // namespace
 
 Command metadata_quorum_command() {
-  std::vector<Option> options = bootstrap_options();
-  options.push_back(
-      {"--command-config", 0, "FILE", "For add-controller, that controller's settings"});
   const Option dry_run{.name = "--dry-run", .help = "Only print what would be done"};
   return {
       .name = "metadata-quorum",
       .summary = "Describe a running quorum, or change its voters",
-      .options = std::move(options),
+      .options = bootstrap_options(),
       .subcommands = {
           {.name = "describe",
            .summary = "Show the leader, the voters and the observers",

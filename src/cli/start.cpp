@@ -1,13 +1,23 @@
+#include <cstdlib>
+
 #include "cli/commands.h"
-#include "config/node_config.h"
+#include "cli/sources.h"
 #include "server/server.h"
+#include "tools/check_config.h"
+#include "tools/first_start.h"
 
 namespace keelson::cli {
 namespace {
 
 Result<> start(const Arguments& arguments) {
-  return server::run(
-      TRY(config::load_node_config(arguments.at("FILE"), arguments.all("--override"))));
+  const config::Sources sources = TRY(read_sources(arguments, "FILE"));
+  tools::CheckedConfig checked = TRY(tools::CheckedConfig::load(sources));
+  TRY(checked.report.conclude());
+  const char* cluster_id = arguments.has("--env") ? std::getenv("CLUSTER_ID") : nullptr;
+  if (cluster_id != nullptr && *cluster_id != '\0') {
+    TRY(tools::format_if_new(storage::system_disk(), checked.config, cluster_id));
+  }
+  return server::run(checked.config, checked.security);
 }
 
 }  // namespace
@@ -16,11 +26,7 @@ Command start_command() {
   return {.name = "start",
           .summary = "Run a node in the foreground, until SIGTERM or SIGINT",
           .example = "keelson start controller.properties --override node.id=2",
-          .options = {{.name = "FILE", .help = "The node's settings", .required = true},
-                      {.name = "--override",
-                       .value = "KEY=VALUE",
-                       .help = "A setting that replaces the file's; may be repeated",
-                       .repeatable = true}},
+          .options = source_options({.name = "FILE", .help = "The node's settings"}),
           .run = start};
 }
 

@@ -1,6 +1,8 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/sources.h"
+#include "tools/check_config.h"
 #include "tools/feature_choice.h"
 #include "tools/format.h"
 #include "tools/storage_info.h"
@@ -21,18 +23,20 @@ Result<> format(const Arguments& arguments) {
   if (const auto list = arguments.get("--initial-controllers")) {
     options.voters = TRY(tools::parse_initial_controllers(*list));
   }
-  const auto config = TRY(config::load_node_config(arguments.at("--config")));
+  const config::Sources sources = TRY(read_sources(arguments, "--config"));
+  const auto config = TRY(tools::load_node_config(sources, tools::Checks::as_for_start));
   return tools::format(storage::system_disk(), config, options, std::cout);
 }
 
 Result<> info(const Arguments& arguments) {
-  const auto config = TRY(config::load_node_config(arguments.at("--config")));
+  const config::Sources sources = TRY(read_sources(arguments, "--config"));
+  const auto config = TRY(tools::load_node_config(sources, tools::Checks::settings_alone));
   return tools::print_storage_info(storage::system_disk(), config, std::cout);
 }
 
 Result<> verify(const Arguments& arguments) {
-  const auto config =
-      config::load_node_config(arguments.at("--config"), arguments.all("--override"));
+  const config::Sources sources = TRY(read_sources(arguments, "--config"));
+  const auto config = config::gather(sources).and_then(config::parse_node_config);
   return tools::verify(storage::system_disk(), config, std::cout);
 }
 
@@ -50,7 +54,11 @@ Result<> feature_dependencies(const Arguments& arguments) {
   return tools::print_feature_dependencies(arguments.all("--feature"), std::cout);
 }
 
-Option config_option() { return {"--config", 'c', "FILE", "The node's settings", true}; }
+std::vector<Option> config_options(std::initializer_list<Option> more = {}) {
+  std::vector<Option> options = source_options({"--config", 'c', "FILE", "The node's settings"});
+  options.insert(options.end(), more);
+  return options;
+}
 
 Option release_option() {
   return {"--release-version", 'r', "RELEASE",
@@ -68,18 +76,17 @@ Command format_command() {
       .name = "format",
       .summary = "Prepare a node's directories for its first start",
       .example = "keelson storage format -c controller.properties -t \"$CLUSTER_ID\" --standalone",
-      .options = {config_option(),
-                  {"--cluster-id", 't', "ID", "The same on every node; random-uuid makes one",
-                   true},
-                  {"--standalone", 's', "", "Make this node the only voter of a dynamic quorum"},
-                  {"--initial-controllers", 'I', "LIST",
-                   "A dynamic quorum's first voters: id@host:port:directory-id,..."},
-                  {"--no-initial-controllers", 'N', "", "Join a dynamic quorum that others start"},
-                  release_option(),
-                  feature_option(false),
-                  {"--add-scram", 'S', "CREDENTIAL",
-                   "SCRAM-SHA-256=[name=USER,password=SECRET]; may be repeated", false, true},
-                  {"--ignore-formatted", 'g', "", "Skip directories that are already formatted"}},
+      .options = config_options(
+          {{"--cluster-id", 't', "ID", "The same on every node; random-uuid makes one", true},
+           {"--standalone", 's', "", "Make this node the only voter of a dynamic quorum"},
+           {"--initial-controllers", 'I', "LIST",
+            "A dynamic quorum's first voters: id@host:port:directory-id,..."},
+           {"--no-initial-controllers", 'N', "", "Join a dynamic quorum that others start"},
+           release_option(),
+           feature_option(false),
+           {"--add-scram", 'S', "CREDENTIAL",
+            "SCRAM-SHA-256=[name=USER,password=SECRET]; may be repeated", false, true},
+           {"--ignore-formatted", 'g', "", "Skip directories that are already formatted"}}),
       .run = format};
 }
 
@@ -93,14 +100,12 @@ Command storage_command() {
               {.name = "info",
                .summary = "Show whose the directories are, and what is wrong with them",
                .example = "keelson storage info -c controller.properties",
-               .options = {config_option()},
+               .options = config_options(),
                .run = info},
               {.name = "verify",
                .summary = "Say whether Keelson can take a Kafka controller's place; writes nothing",
                .example = "keelson storage verify -c controller.properties",
-               .options = {config_option(),
-                           {"--override", 0, "KEY=VALUE", "As for start; may be repeated", false,
-                            true}},
+               .options = config_options(),
                .run = verify},
               {.name = "random-uuid",
                .summary = "Print a new id for a cluster or a directory",

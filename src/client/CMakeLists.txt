@@ -1,1 +1,1 @@
-keelson_library(client PUBLIC keelson_net keelson_protocol)
+keelson_library(client PUBLIC keelson_net keelson_security)

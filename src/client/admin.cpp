@@ -54,15 +54,22 @@ Result<> Admin::persist(Function<Result<>()> attempt) {
     }
     if (std::ranges::all_of(bootstrap_.addresses, is_unsuitable)) return tl::unexpected(last);
     if (loop_.now() < deadline) continue;
-    return fail("gave up after {:g} s: {}; check {}",
-                std::chrono::duration<double>(patience_).count(), last.message,
-                reached_a_node ? "that a majority of the controllers is running"
-                               : "the address, and that the node is running");
+    return fail(
+        "gave up after {:g} s: {}; check {}", std::chrono::duration<double>(patience_).count(),
+        last.message,
+        reached_a_node
+            ? "that a majority of the controllers is running"
+            : "the address, that the node is running, and whether it needs --command-config");
   }
 }
 
+std::unique_ptr<Connection> Admin::open(const Address& address) {
+  return std::make_unique<Connection>(loop_, address, client_id,
+                                      ConnectionOptions{.security = bootstrap_.security});
+}
+
 Result<> Admin::connect(const Address& address) {
-  connection_ = std::make_unique<Connection>(loop_, address, client_id);
+  connection_ = open(address);
   cluster_ = TRY(describe_cluster(*connection_));
   const bool wants_controller = bootstrap_.kind == Bootstrap::Kind::controllers;
   if (cluster_.error_code == ErrorCode::mismatched_endpoint_type) {
@@ -83,8 +90,7 @@ Result<std::unique_ptr<Connection>> Admin::connect_to(NodeId node) {
     return fail("{} lists no {} {}; check the id", connection_->address(),
                 bootstrap_.kind == Bootstrap::Kind::brokers ? "broker" : "controller", node);
   }
-  return std::make_unique<Connection>(
-      loop_, Address{found->host, static_cast<std::uint16_t>(found->port)}, client_id);
+  return open({found->host, static_cast<std::uint16_t>(found->port)});
 }
 
 // Stays put if the active controller is unknown or out of reach. Each bootstrap address then gets
@@ -96,7 +102,7 @@ void Admin::move_to_active_controller() {
   const Address address{active->host, static_cast<std::uint16_t>(active->port)};
   if (address == connection_->address()) return;
 
-  auto connection = std::make_unique<Connection>(loop_, address, client_id);
+  auto connection = open(address);
   const auto cluster = describe_cluster(*connection);
   if (cluster && cluster->cluster_id == cluster_.cluster_id) connection_ = std::move(connection);
 }
@@ -118,7 +124,8 @@ void Admin::pause() {
 }
 
 tl::unexpected<Error> Admin::explain(const Connection& connection, const LinkError& error) {
-  if (error.fault == LinkFault::unsupported || error.fault == LinkFault::garbled) {
+  if (error.fault == LinkFault::unsupported || error.fault == LinkFault::garbled ||
+      error.fault == LinkFault::rejected) {
     unsuitable_.insert(connection.address());
   }
   return fail("{}: {}", connection.address(), error.message);

@@ -22,6 +22,7 @@ struct Bootstrap {
 
   Kind kind = Kind::controllers;
   std::vector<Address> addresses;
+  security::ClientSecurity security;
 };
 
 // The error that tells whether a response came from the active controller.
@@ -69,6 +70,7 @@ class Admin {
 
   // Runs `attempt` on a good connection until it succeeds.
   Result<> persist(Function<Result<>()> attempt);
+  [[nodiscard]] std::unique_ptr<Connection> open(const Address& address);
   Result<> connect(const Address& address);
   Result<std::unique_ptr<Connection>> connect_to(NodeId node);
   void move_to_active_controller();

@@ -19,7 +19,7 @@ class FakeController {
   explicit FakeController(net::EventLoop& loop) : loop_(loop) { start(); }
 
   void start() {
-    listener_ = net::listen(loop_, address, {}, [this](const Address&) {
+    listener_ = net::listen(loop_, address, {}, [this](const net::Channel&) {
                   ++connections;
                   return [this](const Bytes& frame, net::Responder responder) {
                     serve(frame, std::move(responder));

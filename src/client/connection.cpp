@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "client/login.h"
 #include "client/versions.h"
+#include "config/settings_reader.h"
 
 namespace keelson::client {
 namespace {
@@ -22,23 +24,26 @@ Connection::Connection(net::EventLoop& loop, Address address, std::string client
     : loop_(loop),
       address_(std::move(address)),
       client_id_(std::move(client_id)),
-      options_(options),
+      options_(std::move(options)),
       deadline_alarm_(loop.make_alarm([this] { on_deadline(); })),
       upkeep_alarm_(loop.make_alarm([this] { on_upkeep(); })),
       redial_delay_(redial_delay_min) {
   if (options_.keep_open) connect();
 }
 
+Connection::~Connection() = default;
+
 void Connection::connect() {
   if (dial_ || channel_) return;
   upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);
-  dial_ = net::dial(loop_, address_, response_bytes_max, [this](auto channel) {
+  const auto on_dialled = [this](LinkResult<std::unique_ptr<net::Channel>> channel) {
     if (!channel) return lose(std::move(channel).error());
     dial_.reset();
     channel_ = *std::move(channel);
-    greet(ApiVersionsRequest::schema.versions.max);
+    options_.security.credentials ? log_in() : greet(ApiVersionsRequest::schema.versions.max);
     receive();
-  });
+  };
+  dial_ = net::dial(loop_, address_, response_bytes_max, on_dialled, options_.security.tls);
 }
 
 void Connection::enqueue(std::unique_ptr<Call> call, CallOptions options) {
@@ -50,7 +55,9 @@ void Connection::enqueue(std::unique_ptr<Call> call, CallOptions options) {
 
 // Takes the next step for the call at the front. It never runs a callback.
 void Connection::advance() {
-  if (queue_.empty() || in_flight_) return;
+  if (in_flight_) return;
+  if (next_login_ != never && loop_.now() >= next_login_) return log_in();
+  if (queue_.empty()) return;
   if (!peer_) return connect();
 
   Pending& next = queue_.front();
@@ -62,6 +69,12 @@ void Connection::advance() {
   next.unsendable = version.error();
   next.deadline = loop_.now();
   wake_by(next.deadline);
+}
+
+void Connection::log_in() {
+  upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);
+  login_ = std::make_unique<Login>(options_.security.credentials, client_id_);
+  send(login_->first_request(), 0);
 }
 
 void Connection::greet(Version version) {
@@ -85,18 +98,35 @@ void Connection::receive() {
   const auto on_frame = [this](LinkResult<Bytes> frame) {
     if (!frame) return lose(std::move(frame).error());
     if (!in_flight_) return lose({LinkFault::garbled, "the peer answered when nothing was asked"});
+    if (login_) return on_login_response(*frame);
     peer_ ? on_answer(*frame, *in_flight_) : on_greeting_reply(*frame, *in_flight_);
   };
   channel_->receive(on_frame, [this] { on_bytes(); });
 }
 
 void Connection::on_bytes() {
-  if (!peer_ || !in_flight_) return;
+  if (!peer_ || login_ || !in_flight_) return;
   if (Task on_progress = std::exchange(queue_.front().options.on_progress, nullptr)) {
     const std::weak_ptr alive = alive_;
     on_progress();
     if (!alive.expired()) queue_.front().options.on_progress = std::move(on_progress);
   }
+}
+
+void Connection::on_login_response(ByteView frame) {
+  auto request = login_->on_response(frame);
+  if (!request) return lose(std::move(request).error());
+  if (*request) {
+    send(std::move(**request), 0);
+  } else {
+    // Early, so that a request on its way arrives in time. Kafka allows one login a second.
+    const Duration lifetime =
+        config::saturating_duration(std::max(0ms, login_->lifetime()).count());
+    next_login_ = lifetime > 0ms ? loop_.now() + std::max<Duration>(lifetime / 4 * 3, 1s) : never;
+    login_.reset();
+    peer_ ? become_ready() : greet(ApiVersionsRequest::schema.versions.max);
+  }
+  receive();
 }
 
 void Connection::on_greeting_reply(ByteView frame, Version version) {
@@ -106,12 +136,16 @@ void Connection::on_greeting_reply(ByteView frame, Version version) {
     greet(older->version);
   } else {
     peer_ = std::get<ApiVersionsResponse>(*std::move(reply));
-    in_flight_.reset();
-    upkeep_alarm_->set(never);
-    redial_delay_ = redial_delay_min;
-    advance();
+    become_ready();
   }
   receive();
+}
+
+void Connection::become_ready() {
+  in_flight_.reset();
+  upkeep_alarm_->set(next_login_);
+  redial_delay_ = redial_delay_min;
+  advance();
 }
 
 void Connection::on_answer(ByteView frame, Version version) {
@@ -153,6 +187,7 @@ void Connection::on_deadline() {
 
 void Connection::on_upkeep() {
   if (!dial_ && !channel_) return connect();
+  if (peer_ && !login_) return advance();
   if (queue_.empty()) return disconnect();
   upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);  // Calls bring their own deadlines.
 }
@@ -161,6 +196,8 @@ void Connection::disconnect() {
   dial_.reset();
   channel_.reset();
   peer_.reset();
+  login_.reset();
+  next_login_ = never;
   in_flight_.reset();
   upkeep_alarm_->set(options_.keep_open ? loop_.now() + redial_delay_ : never);
   redial_delay_ = std::min(2 * redial_delay_, redial_delay_max);
@@ -170,9 +207,12 @@ void Connection::lose(LinkError error) {
   Queue failed;
   if (!peer_) {
     // A dying process may still complete a connection, but it cannot answer on it.
-    if (error.fault == LinkFault::closed) error.fault = LinkFault::refused;
+    if (error.fault == LinkFault::closed) {
+      error.fault = LinkFault::refused;
+      error.message += " at once; it is stopping, or else its log says why";
+    }
     failed.swap(queue_);
-  } else if (in_flight_) {
+  } else if (in_flight_ && !login_) {
     failed.push_back(std::move(queue_.front()));
     queue_.pop_front();
   }

@@ -16,10 +16,13 @@
 
 namespace keelson::client {
 
+class Login;
+
 struct ConnectionOptions {
   // Dial at once, and again in the background whenever the connection is lost, so that it is ready
   // when an election needs it.
   bool keep_open = false;
+  security::ClientSecurity security;
 };
 
 // Calls to one peer, in order and one at a time. It belongs to the loop's thread.
@@ -33,6 +36,7 @@ class Connection {
              ConnectionOptions options = {});
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
+  ~Connection();
 
   // Starts to dial, unless the connection is open or opening.
   void connect();
@@ -61,13 +65,16 @@ class Connection {
 
   void enqueue(std::unique_ptr<Call> call, CallOptions options);
   void advance();
+  void log_in();
   void greet(Version version);
   void send(Bytes frame, Version version);
   std::int32_t next_correlation_id();
 
   void receive();
   void on_bytes();
+  void on_login_response(ByteView frame);
   void on_greeting_reply(ByteView frame, Version version);
+  void become_ready();
   void on_answer(ByteView frame, Version version);
 
   void wake_by(Instant deadline);
@@ -88,14 +95,18 @@ class Connection {
   std::shared_ptr<net::Dial> dial_;
   std::unique_ptr<net::Channel> channel_;
   std::optional<ApiVersionsResponse> peer_;
+  std::unique_ptr<Login> login_;  // Before the greeting, or between two calls.
+  Instant next_login_ = never;
 
   Queue queue_;
-  std::optional<Version> in_flight_;  // The greeting's version, or once open the front call's.
+  // The version of the greeting, or once open of the front call. Set during a login too.
+  std::optional<Version> in_flight_;
   std::int32_t correlation_id_ = 0;
 
   std::unique_ptr<Alarm> deadline_alarm_;
-  Instant earliest_deadline_ = never;    // May be that of a call which has since been answered.
-  std::unique_ptr<Alarm> upkeep_alarm_;  // When closed, to dial again; when opening, to give up.
+  Instant earliest_deadline_ = never;  // May be that of a call which has since been answered.
+  // When closed, to dial again; when opening, to give up; when open, to log in again.
+  std::unique_ptr<Alarm> upkeep_alarm_;
   Duration redial_delay_;
 
   std::shared_ptr<const bool> alive_ = std::make_shared<const bool>();  // Watched across callbacks.

@@ -1,15 +1,18 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "base/random.h"
 #include "config/broker_keys.h"
 #include "config/node_config.h"
 #include "config/properties.h"
 #include "config/settings_reader.h"
+#include "config/testing/controller_file.h"
 #include "config/topic_keys.h"
 
 namespace keelson::config {
 namespace {
 
+using namespace ::testing;
+using testing::properties_with;
 using Values = std::map<std::string, std::string>;
 
 Values values_of(std::string_view text) {
@@ -19,18 +22,25 @@ Values values_of(std::string_view text) {
   return values;
 }
 
-// Five lines, so that the first added one is line 6.
 Result<NodeConfig> parse_with(std::string_view lines) {
-  const std::string text = fmt::format(
-      "process.roles=controller\nnode.id=1\nlisteners=CONTROLLER://:9093\n"
-      "controller.listener.names=CONTROLLER\ncontroller.quorum.voters=1@one:9093\n{}",
-      lines);
-  return Properties::parse(text, "f").and_then(parse_node_config);
+  return parse_node_config(properties_with(lines));
 }
 
 template <class T>
 std::string error_of(const Result<T>& result) {
   return result ? "accepted" : result.error().message;
+}
+
+Result<> check_can_start(const NodeConfig& config) {
+  Report report;
+  refuse_unsupported(config, report);
+  return report.verdict();
+}
+
+Report report_on(std::string_view lines) {
+  Report report;
+  read_node_config(properties_with(lines), report);
+  return report;
 }
 
 TEST(Properties, ReadsJavasSyntax) {
@@ -162,7 +172,6 @@ TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
   for (const std::string_view line : {
            "process.roles=broker,controller",
            "process.roles=broker\nnode.id=2\nlisteners=PLAINTEXT://:9092",
-           "listener.security.protocol.map=controller:sasl_ssl",
            "authorizer.class.name=kafka.security.authorizer.AclAuthorizer",
            "client.quota.callback.class=a.B",
            "create.topic.policy.class.name=a.B",
@@ -187,12 +196,55 @@ TEST(NodeConfig, ReadsTheStandardAuthorizer) {
   EXPECT_TRUE(error_of(parse_with(standard + "super.users=ann")).starts_with("f:7: "));
 }
 
-TEST(NodeConfig, WarnsOfAMisspeltKeyOfOurs) {
-  const NodeConfig config =
-      parse_with("keelson.fast.failover=false\nkeelson.quorum.fast.failover.enable=false").value();
-  ASSERT_EQ(config.warnings.size(), 1);
-  EXPECT_TRUE(config.warnings.front().starts_with("f:6: "));
-  EXPECT_FALSE(config.quorum.fast_failover);
+TEST(NodeConfig, ReportsEachFaultOnceAndNoneThatFollowsFromIt) {
+  const Report report = report_on(
+      "node.id=one\nlisteners=CONTROLLER://host\ncontroller.quorum.voters=1@a,2@b\n"
+      "log.dirs=${DATA}\nnum.partitions=0");
+  std::vector<std::string> places;
+  for (const std::string& fault : report.faults)
+    places.push_back(fault.substr(0, fault.find(": ")));
+  EXPECT_THAT(places, UnorderedElementsAre("f:6", "f:7", "f:8", "f:8", "f:9", "f:10"));
+}
+
+TEST(NodeConfig, WarnsOnceOfWhatItIgnoresOrKafkaWouldNotRead) {
+  const std::vector<std::pair<std::string_view, std::string_view>> cases = {
+      {"keelson.fast.failover.enable=false", "is keelson.quorum.fast.failover.enable"},
+      {"controler.quorum.voter=1", "is controller.quorum.voters"},
+      {"super.user=User:a", "is super.users"},
+      {"listener=x", "is listeners"},
+      {"listener.name.a.plain.sasl.jaas.conf=x", "is listener.name.a.plain.sasl.jaas.config"},
+      {"listener.name.CONTROLLER.ssl.client.auth=none", "lower case"},
+      {"process.roles=controller  # dev", "Kafka would"},
+      {"num.partitions=3 # three", "Kafka would"},
+      {"num.io.threads=8 # eight", "Kafka would"},
+      {"delegation.token.secret.key=${env:KEY}", "config.providers"},
+  };
+  for (const auto& [line, advice] : cases) {
+    const Report report = report_on(line);
+    EXPECT_THAT(report.faults, IsEmpty());
+    EXPECT_THAT(report.warnings, ElementsAre(AllOf(StartsWith("f:6: "), HasSubstr(advice))))
+        << line;
+  }
+}
+
+TEST(NodeConfig, PassesOverKafkasOtherKeys) {
+  EXPECT_THAT(report_on(R"(
+    num.io.threads=8
+    inter.broker.protocol.version=3.9
+    zookeeper.session.timeout.ms=18000
+    rsm.config.bucket=b
+    config.providers.vault.class=com.example.Vault
+    listener.name.outer.oauthbearer.sasl.server.callback.handler.class=a.B
+    listener.name.outer.ssl.keystore.password=a # b
+  )")
+                  .warnings,
+              IsEmpty());
+}
+
+TEST(NodeConfig, DoesNotShowTheLinesOfASecretThatLostTheirBackslash) {
+  const Report report = report_on("ssl.keystore.key=-----BEGIN\nMIIEvQIBADANBg\nuser_ann=\"pw\";");
+  EXPECT_THAT(report.warnings,
+              AllOf(SizeIs(2), Each(EndsWith("end that with \\")), Each(Not(HasSubstr("MIIE")))));
 }
 
 TEST(TopicKeys, EveryDefaultIsValidAndCanonical) {

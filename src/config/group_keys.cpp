@@ -15,12 +15,6 @@ using Values = std::map<std::string, std::string, std::less<>>;
 
 constexpr std::string_view assignor_key = "streams.assignor.name";
 
-bool skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 // Skips a count and its unit, as in "12H", if that comes next. The limit on digits keeps the sum
 // within what a broker can hold.
 bool skip_amount(std::string_view& text, std::string_view unit) {
@@ -185,6 +179,19 @@ Result<> check_session_outlasts_heartbeat(std::string_view protocol, const Value
 const KeyTable& group_keys() {
   static const KeyTable table(make_keys());
   return table;
+}
+
+std::vector<const Key*> group_settings() {
+  std::vector<const Key*> settings;
+  for (const Key& key : group_keys().keys()) {
+    for (const Synonym& synonym : key.synonyms)
+      settings.push_back(broker_keys().find(synonym.name));
+    if (key.type != int32) continue;
+    for (const std::string_view side : {"min", "max"})
+      settings.push_back(find_limit(key.name, side));
+  }
+  std::erase(settings, nullptr);
+  return settings;
 }
 
 Result<> check_group_configs(const Values& values, const Properties& file) {

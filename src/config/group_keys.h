@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "config/key_table.h"
 #include "config/properties.h"
@@ -11,6 +12,9 @@ namespace keelson::config {
 
 // The configs of a consumer, share or streams group (KIP-848, KIP-932, KIP-1071).
 const KeyTable& group_keys();
+
+// The settings of a node that give those their defaults and limits.
+std::vector<const Key*> group_settings();
 
 // Checks all that one group has set against the limits in this node's file. Unknown keys are
 // passed over.

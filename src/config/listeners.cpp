@@ -68,7 +68,9 @@ Names read_controller_names(SettingsReader& settings) {
   for (const std::string_view item : settings.list(names_key)) {
     if (std::string name = to_upper(item); !contains(names, name)) names.push_back(std::move(name));
   }
-  if (names.empty()) settings.refuse(names_key, "not set; add {}=CONTROLLER", names_key);
+  if (names.empty() && settings.are_sound({names_key})) {
+    settings.refuse(names_key, "not set; add {}=CONTROLLER", names_key);
+  }
   return names;
 }
 
@@ -103,10 +105,11 @@ ProtocolMap read_protocol_map(SettingsReader& settings) {
 
 void assign_protocols(SettingsReader& settings, const ProtocolMap& protocols,
                       Listeners& listeners) {
+  const bool is_whole = settings.are_sound({protocol_map_key, names_key, listeners_key});
   for (SecuredListener& listener : listeners) {
     if (const auto found = protocols.find(listener.name); found != protocols.end()) {
       listener.security_protocol = found->second;
-    } else {
+    } else if (is_whole) {
       settings.refuse(protocol_map_key, "no protocol for the listener {}; add it as NAME:PROTOCOL",
                       quote(listener.name));
     }
@@ -165,9 +168,13 @@ SecuredListener advertise(SettingsReader& settings, SecuredListener listener,
 
 }  // namespace
 
-std::string_view security_protocol_name(std::int16_t protocol) {
-  return protocol_names.at(protocol);
+Result<std::int16_t> parse_security_protocol(std::string_view name) {
+  if (const auto protocol = protocol_named(to_upper(name))) return *protocol;
+  return fail("{} must be one of {}", quote(name), fmt::join(protocol_names, ", "));
 }
+
+bool uses_tls(std::int16_t protocol) { return protocol_names.at(protocol).ends_with("SSL"); }
+bool uses_sasl(std::int16_t protocol) { return protocol_names.at(protocol).starts_with("SASL"); }
 
 bool is_wildcard_host(std::string_view host) { return host == "0.0.0.0" || host == "::"; }
 
@@ -176,7 +183,9 @@ void read_listeners(SettingsReader& settings, NodeConfig& config) {
   Listeners listeners = read_listener_list(settings, listeners_key);
   const Listeners advertised = read_listener_list(settings, advertised_key);
   check_ports(settings, listeners);
-  check_against_roles(settings, config.roles, names, listeners);
+  if (settings.are_sound({listeners_key, names_key, "process.roles"})) {
+    check_against_roles(settings, config.roles, names, listeners);
+  }
   assign_protocols(settings,
                    settings.word(protocol_map_key) ? read_protocol_map(settings)
                                                    : default_protocol_map(names, listeners),

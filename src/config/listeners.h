@@ -10,8 +10,10 @@ namespace keelson::config {
 
 inline constexpr std::int16_t plaintext_protocol = 0;
 
-// Such as SASL_SSL, for the number in a SecuredListener that was read here.
-std::string_view security_protocol_name(std::int16_t protocol);
+// From a name such as SASL_SSL to its number on the wire.
+Result<std::int16_t> parse_security_protocol(std::string_view name);
+bool uses_tls(std::int16_t protocol);
+bool uses_sasl(std::int16_t protocol);
 
 // Whether the host stands for every interface, so that nobody can connect to it.
 bool is_wildcard_host(std::string_view host);

@@ -1,15 +1,11 @@
 #include "config/node_config.h"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <fstream>
 #include <limits>
-#include <system_error>
 
 #include "base/bytes.h"
-#include "base/log.h"
 #include "base/text.h"
+#include "config/key_warnings.h"
 #include "config/listeners.h"
 #include "config/settings_reader.h"
 #include "config/topic_keys.h"
@@ -21,12 +17,8 @@ namespace {
 constexpr std::string_view roles_key = "process.roles";
 constexpr std::string_view voters_key = "controller.quorum.voters";
 constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
-constexpr std::string_view fast_failover_key = "keelson.quorum.fast.failover.enable";
-constexpr std::string_view fast_fencing_key = "keelson.broker.fast.fencing.enable";
-constexpr std::array own_keys = {fast_failover_key, fast_fencing_key};
 
 constexpr std::int32_t node_id_max = std::numeric_limits<std::int32_t>::max();
-constexpr std::size_t file_bytes_max = 4 * mebibyte;
 
 void refuse_zookeeper(SettingsReader& settings) {
   constexpr std::string_view migration_key = "zookeeper.metadata.migration.enable";
@@ -43,7 +35,9 @@ void refuse_zookeeper(SettingsReader& settings) {
 Roles read_roles(SettingsReader& settings) {
   Roles roles{.broker = false, .controller = false};
   const auto names = settings.list(roles_key);
-  if (names.empty()) settings.refuse(roles_key, "not set; add process.roles=controller");
+  if (names.empty() && settings.are_sound({roles_key})) {
+    settings.refuse(roles_key, "not set; add process.roles=controller");
+  }
   for (const std::string_view name : names) {
     if (to_upper(name) == "BROKER") {
       roles.broker = true;
@@ -60,7 +54,7 @@ NodeId read_node_id(SettingsReader& settings) {
   const auto node_id = settings.integer("node.id", 0, node_id_max);
   // Templates leave broker.id at its old default of -1, which means unset.
   const std::int64_t broker_id = settings.integer("broker.id", -1, node_id_max).value_or(-1);
-  if (!node_id && broker_id < 0) {
+  if (!node_id && broker_id < 0 && settings.are_sound({"node.id", "broker.id"})) {
     settings.refuse("node.id", "not set; give this node a number of its own, as in node.id=1");
   } else if (node_id && broker_id >= 0 && *node_id != broker_id) {
     settings.refuse("broker.id", "is {} but node.id is {}; remove broker.id", broker_id, *node_id);
@@ -70,13 +64,13 @@ NodeId read_node_id(SettingsReader& settings) {
 
 void read_directories(SettingsReader& settings, NodeConfig& config) {
   for (const std::string_view key : {"log.dirs", "log.dir"}) {
-    if (!config.properties.get(key)) continue;
     auto paths = split_list(settings.path(key));
+    if (!config.properties.get(key)) continue;
     std::erase(paths, "");
-    if (paths.empty()) {
-      settings.refuse(key, "is empty; name a directory for this node's data");
-    } else {
+    if (!paths.empty()) {
       config.log_dirs.assign(paths.begin(), paths.end());
+    } else if (settings.are_sound({key})) {
+      settings.refuse(key, "is empty; name a directory for this node's data");
     }
     break;
   }
@@ -118,6 +112,7 @@ void read_peers(SettingsReader& settings, NodeConfig& config) {
     if (address) quorum.bootstrap_servers.push_back(*address);
   }
 
+  if (!settings.are_sound({voters_key, bootstrap_key, roles_key, "node.id", "broker.id"})) return;
   const bool is_voter = quorum.voters.contains(config.node_id);
   if (quorum.voters.empty() && quorum.bootstrap_servers.empty()) {
     settings.refuse(bootstrap_key, "not set; list the controllers here as host:port, or set {}",
@@ -143,7 +138,7 @@ void read_quorum(SettingsReader& settings, QuorumConfig& quorum) {
   settings.read("controller.quorum.fetch.max.bytes", quorum.fetch_max_bytes, 1);
   settings.read("controller.quorum.fetch.snapshot.max.bytes", quorum.fetch_snapshot_max_bytes, 1);
   settings.read("controller.quorum.auto.join.enable", quorum.auto_join);
-  settings.read(fast_failover_key, quorum.fast_failover);
+  settings.read("keelson.quorum.fast.failover.enable", quorum.fast_failover);
 }
 
 void read_metadata_log(SettingsReader& settings, MetadataLogConfig& log) {
@@ -162,7 +157,7 @@ void read_metadata_log(SettingsReader& settings, MetadataLogConfig& log) {
 
 void read_controller(SettingsReader& settings, ControllerConfig& controller) {
   settings.read("broker.session.timeout.ms", controller.broker_session_timeout, 1);
-  settings.read(fast_fencing_key, controller.fast_fencing);
+  settings.read("keelson.broker.fast.fencing.enable", controller.fast_fencing);
   settings.read("metadata.max.idle.interval.ms", controller.max_idle_interval, 0);
   settings.read("auto.leader.rebalance.enable", controller.auto_leader_rebalance);
   settings.read("leader.imbalance.check.interval.seconds",
@@ -188,7 +183,11 @@ void read_authorizer(SettingsReader& settings, AuthorizerConfig& authorizer) {
   settings.read("allow.everyone.if.no.acl.found", authorizer.allow_if_no_acl);
 
   // Not commas, which the names in certificates hold.
-  for (std::string_view rest = settings.text("super.users").value_or(""); !rest.empty();) {
+  const std::string_view users = settings.text("super.users").value_or("");
+  if (may_end_in_comment(users)) {
+    settings.warn("super.users", "the # is taken for part of a name; give a comment its own line");
+  }
+  for (std::string_view rest = users; !rest.empty();) {
     const std::size_t length = std::min(rest.find(';'), rest.size());
     const std::string_view user = trim(rest.substr(0, length));
     rest.remove_prefix(std::min(length + 1, rest.size()));
@@ -230,43 +229,13 @@ void check_topic_defaults(SettingsReader& settings) {
   }
 }
 
-std::vector<std::string> warn_of_unknown_keys(const Properties& properties) {
-  std::vector<std::string> warnings;
-  for (const auto& [key, entry] : properties.entries()) {
-    if (to_upper(key).starts_with("KEELSON") && std::ranges::count(own_keys, key) == 0) {
-      warnings.push_back(fmt::format("{}: ignoring the unknown setting {}; Keelson's own are: {}",
-                                     entry.origin, quote(key), fmt::join(own_keys, ", ")));
-    }
-  }
-  return warnings;
-}
-
-Result<std::string> read_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 16 * kibibyte> block{};
-  while (file && text.size() <= file_bytes_max) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), file.gcount());
-  }
-  if (text.size() > file_bytes_max) {
-    return fail("{} is over {} MiB; name the node's properties file", path,
-                file_bytes_max / mebibyte);
-  }
-  if (!file.eof()) {
-    return fail("cannot read {}: {}; name the node's properties file", path,
-                std::generic_category().message(errno));
-  }
-  return text;
-}
-
 }  // namespace
 
-Result<NodeConfig> parse_node_config(const Properties& properties) {
-  SettingsReader settings(properties);
+NodeConfig read_node_config(const Properties& properties, Report& report) {
+  SettingsReader settings(properties, report);
   NodeConfig config;
   config.properties = properties;
-  config.warnings = warn_of_unknown_keys(properties);
+  warn_of_odd_keys(properties, report);
 
   refuse_zookeeper(settings);
   config.roles = read_roles(settings);
@@ -281,18 +250,13 @@ Result<NodeConfig> parse_node_config(const Properties& properties) {
   read_authorizer(settings, config.authorizer);
   read_tokens(settings, config.tokens);
   check_topic_defaults(settings);
-
-  if (!settings.faults().empty()) return tl::unexpected(settings.faults().front());
   return config;
 }
 
-Result<NodeConfig> load_node_config(const std::string& path,
-                                    std::span<const std::string> overrides) {
-  const std::string text = TRY(read_text(path));
-  Properties properties = TRY(Properties::parse(text, path));
-  for (const std::string& assignment : overrides) TRY(properties.set_override(assignment));
-  NodeConfig config = TRY(parse_node_config(properties));
-  for (const std::string& warning : config.warnings) log::warn("{}", warning);
+Result<NodeConfig> parse_node_config(const Properties& properties) {
+  Report report;
+  NodeConfig config = read_node_config(properties, report);
+  TRY(report.verdict());
   return config;
 }
 

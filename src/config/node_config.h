@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include "base/ids.h"
 #include "base/time.h"
 #include "config/properties.h"
+#include "config/report.h"
 #include "protocol/common.h"
 
 // A node's settings, typed and checked. The defaults are Kafka's, and no duration that is read
@@ -101,20 +101,19 @@ struct NodeConfig {
   AuthorizerConfig authorizer;
   TokenConfig tokens;
 
-  Properties properties;              // As written. Topic defaults fall back on these.
-  std::vector<std::string> warnings;  // For the operator.
+  // Whether a listener takes SCRAM logins, so that credentials are needed before there is a leader.
+  bool serves_scram = false;
+
+  Properties properties;  // Topic defaults and the settings for security are read from these.
 };
 
-// Accepts any role, since a broker's directories can be formatted too.
+// Accepts any role, since a broker's directories can be formatted too. After a fault, the result
+// is good only for finding more of them.
+NodeConfig read_node_config(const Properties& properties, Report& report);
+// The same, for a caller that has no use for warnings.
 [[nodiscard]] Result<NodeConfig> parse_node_config(const Properties& properties);
 
 // Settings that Kafka honours, that we do not, and that would be unsafe to ignore.
-[[nodiscard]] std::vector<Error> unsupported_settings(const NodeConfig& config);
-// Fails with the first of those.
-[[nodiscard]] Result<> check_can_start(const NodeConfig& config);
-
-// Reads the file, lays the `key=value` overrides over it, and logs any warnings.
-[[nodiscard]] Result<NodeConfig> load_node_config(const std::string& path,
-                                                  std::span<const std::string> overrides = {});
+void refuse_unsupported(const NodeConfig& config, Report& report);
 
 }  // namespace keelson::config

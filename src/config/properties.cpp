@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "config/small_file.h"
 #include "config/values.h"
 
 namespace keelson::config {
@@ -139,10 +140,17 @@ Result<Properties> Properties::parse(std::string_view text, std::string source) 
     if (!key || !value) {
       return fail(R"({}: \u must be followed by four hex digits; write a backslash as \\)", origin);
     }
-    properties.entries_[*std::move(key)] = {*std::move(value), std::move(origin)};
+    properties.entries_[*std::move(key)] = {
+        .value = *std::move(value),
+        .origin = std::move(origin),
+        .has_raw_utf8 = to_utf16(raw_value).size() < raw_value.size()};
   }
   properties.source_ = std::move(source);
   return properties;
+}
+
+Result<Properties> Properties::load(const std::string& path) {
+  return parse(TRY(read_small_file(path)), path);
 }
 
 std::string Properties::to_text() const {
@@ -154,7 +162,18 @@ std::string Properties::to_text() const {
 }
 
 void Properties::set(std::string key, std::string value) {
-  entries_[std::move(key)] = {std::move(value), source_};
+  set(std::move(key), std::move(value), source_);
+}
+
+void Properties::set(std::string key, std::string value, std::string origin) {
+  entries_[std::move(key)] = {std::move(value), std::move(origin)};
+}
+
+void Properties::resolve(std::string_view key, Result<std::string> value) {
+  Entry& entry = entries_.find(key)->second;
+  if (!entry.written) entry.written = entry.value;
+  entry.fault = value ? std::nullopt : std::optional(value.error());
+  entry.value = std::move(value).value_or(*entry.written);
 }
 
 Result<> Properties::set_override(std::string_view assignment) {
@@ -164,7 +183,7 @@ Result<> Properties::set_override(std::string_view assignment) {
   if (equals == std::string_view::npos || key.empty()) {
     return fail("--override takes key=value, as in --override node.id=1");
   }
-  entries_[std::string(key)] = {std::string(assignment.substr(equals + 1)), "--override"};
+  set(std::string(key), std::string(assignment.substr(equals + 1)), "--override");
   return {};
 }
 

@@ -15,16 +15,23 @@ class Properties {
  public:
   struct Entry {
     std::string value;
-    std::string origin;  // For messages, such as "server.properties:12".
+    std::string origin;                  // For messages, such as "server.properties:12".
+    std::optional<std::string> written;  // If it had variables, as it was before they were filled.
+    std::optional<Error> fault;          // Why they could not be.
+    bool has_raw_utf8 = false;           // Which Java would read as Latin-1.
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 
   // `source` names the text in messages. Bytes that are not UTF-8 are read as Latin-1.
   static Result<Properties> parse(std::string_view text, std::string source);
+  static Result<Properties> load(const std::string& path);
   // ASCII that Java reads back to the same entries, sorted by key.
   [[nodiscard]] std::string to_text() const;
 
   void set(std::string key, std::string value);
+  void set(std::string key, std::string value, std::string origin);
+  // Gives a setting with variables its present value.
+  void resolve(std::string_view key, Result<std::string> value);
   // Takes the `key=value` of an --override option.
   [[nodiscard]] Result<> set_override(std::string_view assignment);
 

@@ -2,8 +2,10 @@
 
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +15,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "config/properties.h"
+#include "config/report.h"
 
 namespace keelson::config {
 
@@ -22,16 +25,18 @@ inline constexpr Duration duration_max = std::chrono::years(10);
 // `count` units, but no more than duration_max.
 Duration saturating_duration(std::int64_t count, Duration unit = 1ms);
 
-// One line that says where a setting is and what is wrong with it.
-Error setting_error(const Properties& properties, std::string_view key, std::string_view problem);
-
-// Reads typed values. A key that is unset or faulty leaves its target alone, and faults are
-// collected, so that callers read straight through. The properties must outlive it.
+// Reads typed values. A key that is unset or faulty leaves its target alone, and faults go to
+// the report, so that callers read straight through. Both arguments must outlive it.
 class SettingsReader {
  public:
-  explicit SettingsReader(const Properties& properties) : properties_(properties) {}
+  SettingsReader(const Properties& properties, Report& report)
+      : properties_(properties), report_(report) {}
 
-  // A value as it is written, less the blanks around it.
+  // Any text, less the blanks around it. No fault repeats it.
+  std::optional<std::string_view> free_text(std::string_view key);
+  // The same, but empty if it is unset.
+  std::string_view secret(std::string_view key) { return free_text(key).value_or(""); }
+  // A value in which `${` can only be a variable that nothing has filled in.
   std::optional<std::string_view> text(std::string_view key);
   // A value in which `#` has no place, less its blanks and any comment after it.
   std::optional<std::string_view> word(std::string_view key);
@@ -39,8 +44,6 @@ class SettingsReader {
   std::vector<std::string_view> list(std::string_view key);
   // A value that may hold a `#`. Empty if it is unset.
   std::string_view path(std::string_view key);
-  // Any text, which no fault repeats. Empty if it is unset.
-  std::string_view secret(std::string_view key) { return text(key).value_or(""); }
   std::optional<std::int64_t> integer(std::string_view key,
                                       std::int64_t low = std::numeric_limits<std::int64_t>::min(),
                                       std::int64_t high = std::numeric_limits<std::int64_t>::max());
@@ -54,9 +57,16 @@ class SettingsReader {
 
   template <class... Args>
   void refuse(std::string_view key, fmt::format_string<Args...> format, Args&&... args) {
-    faults_.push_back(
-        setting_error(properties_, key, fmt::format(format, std::forward<Args>(args)...)));
+    refused_.emplace(key);
+    report_.refuse(place(key) + ": " + fmt::format(format, std::forward<Args>(args)...));
   }
+  template <class... Args>
+  void warn(std::string_view key, fmt::format_string<Args...> format, Args&&... args) {
+    report_.warn(place(key) + ": " + fmt::format(format, std::forward<Args>(args)...));
+  }
+  // Refuses any Java class but the one that Kafka has built in.
+  void refuse_plugin(std::string_view key, std::string_view job);
+  void warn_of_comment(std::string_view key, std::string_view value);
 
   // The value of a result, or nothing after refusing the key with its error.
   template <class T>
@@ -66,12 +76,16 @@ class SettingsReader {
     return std::nullopt;
   }
 
-  // In the order found. A later one may be a consequence of an earlier one.
-  [[nodiscard]] const std::vector<Error>& faults() const { return faults_; }
+  // Whether none of these has been refused. A check that rests on one that has would only mislead.
+  [[nodiscard]] bool are_sound(std::initializer_list<std::string_view> keys) const;
+  // Such as "server.properties:12: node.id".
+  [[nodiscard]] std::string place(std::string_view key) const;
+  [[nodiscard]] Report& report() const { return report_; }
 
  private:
   const Properties& properties_;
-  std::vector<Error> faults_;
+  Report& report_;
+  std::set<std::string, std::less<>> refused_;
 };
 
 }  // namespace keelson::config

@@ -19,6 +19,11 @@ std::string_view without_comment(std::string_view text) {
   return trim(text.substr(0, text.find('#')));
 }
 
+bool may_end_in_comment(std::string_view text) {
+  return text.starts_with('#') || text.find(" #") != std::string_view::npos ||
+         text.find("\t#") != std::string_view::npos;
+}
+
 std::string to_upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
 std::string to_lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 

@@ -14,6 +14,8 @@ namespace keelson::config {
 std::string_view trim(std::string_view text);
 // Trimmed, and without a `#` and all after it. Only for values that cannot hold one.
 std::string_view without_comment(std::string_view text);
+// Whether a `#` starts it or follows a blank.
+bool may_end_in_comment(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 

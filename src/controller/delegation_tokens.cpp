@@ -6,7 +6,7 @@
 
 #include "config/node_config.h"
 #include "controller/atomic_batch.h"
-#include "security/crypto.h"
+#include "security/scram.h"
 
 namespace keelson::controller {
 namespace {
@@ -29,8 +29,7 @@ Principal parse_principal(const std::string& text) {
 }
 
 Bytes password_of(const Token& token, const config::NodeConfig& config) {
-  return security::hmac(security::Digest::sha512, bytes_of(config.tokens.secret_key),
-                        bytes_of(token.token_id));
+  return security::token_password(config.tokens.secret_key, token.token_id);
 }
 
 bool has_expired(const Token& token, Timestamp now) {

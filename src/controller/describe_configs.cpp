@@ -6,6 +6,7 @@
 #include "config/broker_keys.h"
 #include "config/client_metrics_keys.h"
 #include "config/group_keys.h"
+#include "config/key_warnings.h"
 #include "config/topic_keys.h"
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
@@ -135,6 +136,7 @@ class NodeSettings {
 
   void add_file_and_defaults(const config::Properties& file) {
     for (const auto& [name, entry] : file.entries()) {
+      if (config::find_broker_key(name) == nullptr && !config::is_fit_to_show(name)) continue;
       add(name, entry.value, ConfigSource::static_broker);
     }
     for (const config::Key& key : config::broker_keys().keys()) {

@@ -36,6 +36,8 @@ struct Features {
 
 using ConfigValues = std::map<std::string, std::string, std::less<>>;
 using QuotaValues = std::map<std::string, double, std::less<>>;
+using ScramCredentials = PersistentMap<ScramKey, UserScramCredentialRecord>;
+using DelegationTokens = PersistentMap<std::string, DelegationTokenRecord>;  // By token id.
 
 // The cluster's metadata at one offset. Only replay() changes it.
 //
@@ -53,8 +55,8 @@ struct Image {
   PersistentMap<Uuid, AclBinding> acls;
   PersistentMap<AclBinding, Uuid> acl_ids;
   AclIndex acl_index;
-  PersistentMap<ScramKey, UserScramCredentialRecord> scram_credentials;
-  PersistentMap<std::string, DelegationTokenRecord> delegation_tokens;  // By token id.
+  ScramCredentials scram_credentials;
+  DelegationTokens delegation_tokens;
 
   [[nodiscard]] std::optional<MetadataVersion> metadata_version() const {
     return features.metadata_version;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/functional.h"
@@ -15,13 +18,18 @@ class Channel {
  public:
   virtual ~Channel() = default;
 
-  // The other end, by its IP address.
+  // Must come first. Without a TLS handshake to wait for, `done` does run inside this call.
+  virtual void open(Callback<LinkResult<void>> done) = 0;
+
+  // The other end, by its IP address, and by its certificate if it has shown one.
   [[nodiscard]] virtual const Address& peer() const = 0;
+  [[nodiscard]] virtual std::optional<std::string> peer_subject() const = 0;
 
   // Waits for one frame; call it again for the next. Until then nothing more is read, which holds
   // back a peer that sends too fast. `on_bytes`, if there is one, runs after each read.
   virtual void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) = 0;
 
+  virtual void limit_frames(std::size_t bytes_max) = 0;
   // The memory that it holds for frames that it has not handed over.
   [[nodiscard]] virtual std::size_t buffered_bytes() const = 0;
 

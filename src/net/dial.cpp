@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "net/internals.h"
+#include "security/tls_context.h"
 
 namespace keelson::net {
 namespace {
@@ -29,16 +30,19 @@ class Dial : public std::enable_shared_from_this<Dial> {
  public:
   using Done = Callback<LinkResult<std::unique_ptr<Channel>>>;
 
-  Dial(EventLoop& loop, std::uint16_t port, std::size_t frame_bytes_max, Done done)
+  Dial(EventLoop& loop, Address address, std::size_t frame_bytes_max, Done done,
+       std::shared_ptr<const security::TlsContext> tls)
       : loop_(loop),
-        port_(port),
+        address_(std::move(address)),
+        tls_(std::move(tls)),
         frame_bytes_max_(frame_bytes_max),
         done_(std::move(done)),
         socket_(loop.internals().io.get_executor()),
         give_up_address_(loop.make_alarm([this] { close_socket(); })),
         on_resolved_([this](const Resolution& resolution) { try_all(resolution); }) {}
 
-  void start(const std::string& host) {
+  void start() {
+    const std::string& host = address_.host;
     std::error_code not_literal;
     asio::ip::make_address(host, not_literal);
     if (!not_literal) return try_all(std::vector{host});
@@ -52,7 +56,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
       return done_(tl::unexpected(LinkError{LinkFault::unreachable, resolution.error().message}));
     }
     for (const std::string& ip : *resolution)
-      untried_.emplace_back(asio::ip::make_address(ip), port_);
+      untried_.emplace_back(asio::ip::make_address(ip), address_.port);
     try_next();
   }
 
@@ -77,12 +81,21 @@ class Dial : public std::enable_shared_from_this<Dial> {
       socket_.set_option(Socket::linger(true, 0), error);
       error = asio::error::connection_refused;
     }
-    if (!error) return done_(make_channel(std::move(socket_), endpoint, frame_bytes_max_));
+    if (!error) return open(endpoint);
 
     close_socket();
     note(error);
     if (untried_.empty()) return done_(tl::unexpected(to_link_error(failure_)));
     try_next();
+  }
+
+  void open(const Tcp::endpoint& endpoint) {
+    channel_ = make_channel(std::move(socket_), endpoint, frame_bytes_max_,
+                            tls_ ? tls_->for_client(address_.host) : nullptr);
+    channel_->open([this](const LinkResult<void>& outcome) {
+      const auto self = shared_from_this();  // The caller may let go of it in `done_`.
+      done_(outcome.map([&] { return std::move(channel_); }));
+    });
   }
 
   // Keeps the failure that best describes the host: a doubt outranks a refusal, since the peer may
@@ -101,10 +114,12 @@ class Dial : public std::enable_shared_from_this<Dial> {
   }
 
   EventLoop& loop_;
-  std::uint16_t port_;
+  Address address_;
+  std::shared_ptr<const security::TlsContext> tls_;
   std::size_t frame_bytes_max_;
   Done done_;
   Socket socket_;
+  std::unique_ptr<Channel> channel_;
   std::unique_ptr<Alarm> give_up_address_;
   Resolver::Waiter on_resolved_;
   std::deque<Tcp::endpoint> untried_;
@@ -112,9 +127,12 @@ class Dial : public std::enable_shared_from_this<Dial> {
 };
 
 std::shared_ptr<Dial> dial(EventLoop& loop, const Address& address, std::size_t frame_bytes_max,
-                           Callback<LinkResult<std::unique_ptr<Channel>>> done) {
-  auto attempt = std::make_shared<Dial>(loop, address.port, frame_bytes_max, std::move(done));
-  attempt->start(address.host.empty() ? "localhost" : address.host);
+                           Callback<LinkResult<std::unique_ptr<Channel>>> done,
+                           std::shared_ptr<const security::TlsContext> tls) {
+  auto attempt = std::make_shared<Dial>(
+      loop, Address{address.host.empty() ? "localhost" : address.host, address.port},
+      frame_bytes_max, std::move(done), std::move(tls));
+  attempt->start();
   return attempt;
 }
 

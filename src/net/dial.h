@@ -6,6 +6,7 @@
 #include "base/address.h"
 #include "net/channel.h"
 #include "net/event_loop.h"
+#include "security/client_security.h"
 
 namespace keelson::net {
 
@@ -14,9 +15,11 @@ class Dial;
 
 // Resolves the host afresh and tries its addresses in turn; an empty host is this machine.
 // `done` runs on the loop, never inside this call. The fault is `refused` only if every address
-// that this machine can use refused. There is no timeout beyond the kernel's.
+// that this machine can use refused. There is no timeout beyond the kernel's. The channel is open,
+// by TLS if there is a context.
 [[nodiscard]] std::shared_ptr<Dial> dial(EventLoop& loop, const Address& address,
                                          std::size_t frame_bytes_max,
-                                         Callback<LinkResult<std::unique_ptr<Channel>>> done);
+                                         Callback<LinkResult<std::unique_ptr<Channel>>> done,
+                                         std::shared_ptr<const security::TlsContext> tls = nullptr);
 
 }  // namespace keelson::net

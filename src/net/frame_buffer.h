@@ -18,6 +18,8 @@ class FrameBuffer {
  public:
   explicit FrameBuffer(std::size_t frame_bytes_max) : frame_bytes_max_(frame_bytes_max) {}
 
+  void limit(std::size_t frame_bytes_max) { frame_bytes_max_ = frame_bytes_max; }
+
   // The next frame, or nothing if more bytes are needed. After an error the stream is useless.
   [[nodiscard]] Result<std::optional<Bytes>> take_frame();
 

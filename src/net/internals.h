@@ -10,6 +10,7 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/signal_set.hpp>
+#include <openssl/types.h>
 
 #include "net/channel.h"
 #include "net/event_loop.h"
@@ -39,9 +40,11 @@ struct EventLoop::Internals {
   Resolver resolver;
 };
 
-// Takes over a connected socket.
+// Takes over a connected socket and, unless it is null, OpenSSL's state for the connection.
 std::unique_ptr<Channel> make_channel(Socket socket, const Tcp::endpoint& peer,
-                                      std::size_t frame_bytes_max);
+                                      std::size_t frame_bytes_max, SSL* tls);
+std::unique_ptr<Channel> make_tls_channel(Socket socket, Address peer, std::size_t frame_bytes_max,
+                                          SSL* connection);
 
 // A reset or an end of stream is `closed`; whether that counts as `refused` is the caller's to say.
 LinkError to_link_error(std::error_code error);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <asio/ip/v6_only.hpp>
@@ -9,6 +10,7 @@
 #include "base/log.h"
 #include "net/internals.h"
 #include "net/session.h"
+#include "security/tls_context.h"
 
 namespace keelson::net {
 namespace {
@@ -17,6 +19,9 @@ using Acceptor = asio::basic_socket_acceptor<Tcp, IoExecutor>;
 
 // While we are out of descriptors the waiting connection stays ready, so retrying would spin.
 constexpr Duration accept_backoff = 100ms;
+// A node with a bad certificate tries several times a second, and the log need not say each.
+constexpr Duration complaint_period = 10s;
+constexpr std::size_t complaints_max = 1000;
 
 Result<Acceptor, std::error_code> bind_to(EventLoop& loop, const Tcp::endpoint& endpoint) {
   Acceptor acceptor(loop.internals().io.get_executor());
@@ -72,8 +77,9 @@ Result<Acceptor> bind_to(EventLoop& loop, const Address& address) {
 class TcpListener final : public Listener, private Session::Owner {
  public:
   TcpListener(EventLoop& loop, Acceptor acceptor, const ListenerLimits& limits,
-              AcceptHandler on_accept)
+              AcceptHandler on_accept, std::shared_ptr<const security::TlsContext> tls)
       : loop_(loop),
+        tls_(std::move(tls)),
         port_(acceptor.local_endpoint().port()),
         door_(std::make_shared<Door>(std::move(acceptor))),
         limits_(limits),
@@ -125,7 +131,7 @@ class TcpListener final : public Listener, private Session::Owner {
 
   [[nodiscard]] bool has_room() const { return sessions_.size() < limits_.connections_max; }
 
-  // Connections that never ask anything must not keep a voter out.
+  // Connections that never ask anything, or never log in, must not keep a voter out.
   void close_longest_silent() {
     const auto since = [](const auto& entry) { return entry.second->silent_since(); };
     const auto found = std::ranges::min_element(sessions_, {}, since);
@@ -147,12 +153,24 @@ class TcpListener final : public Listener, private Session::Owner {
   void serve(Socket socket, const Tcp::endpoint& peer) {
     close_on_exec(socket.native_handle());
     Session::Owner& owner = *this;
-    auto channel = make_channel(std::move(socket), peer, limits_.frame_bytes_max);
-    FrameHandler handler = on_accept_(channel->peer());
-    const auto session = std::make_shared<Session>(loop_, owner, budget_, std::move(channel),
-                                                   limits_.idle_timeout, std::move(handler));
+    const auto session =
+        std::make_shared<Session>(loop_, owner, budget_, limits_,
+                                  make_channel(std::move(socket), peer, limits_.frame_bytes_max,
+                                               tls_ ? tls_->for_server() : nullptr));
     sessions_.emplace(session.get(), session);
-    session->await_request();
+    session->start();
+  }
+
+  FrameHandler on_open(const Channel& channel) override { return on_accept_(channel); }
+
+  void complain(const Address& peer, std::string_view reason) override {
+    if (loop_.now() >= complaints_until_) {
+      complaints_.clear();
+      complaints_until_ = loop_.now() + complaint_period;
+    }
+    if (complaints_.size() < complaints_max && complaints_.emplace(peer.host, reason).second) {
+      log::warn("Closing the connection from {}: {}", peer, reason);
+    }
   }
 
   void on_written() override {
@@ -171,6 +189,7 @@ class TcpListener final : public Listener, private Session::Owner {
   }
 
   EventLoop& loop_;
+  std::shared_ptr<const security::TlsContext> tls_;
   std::uint16_t port_;
   std::shared_ptr<Door> door_;
   ListenerLimits limits_;
@@ -178,6 +197,8 @@ class TcpListener final : public Listener, private Session::Owner {
   AcceptHandler on_accept_;
   std::unique_ptr<Alarm> accept_again_;
   bool failing_ = false;
+  std::set<std::pair<std::string, std::string>> complaints_;
+  Instant complaints_until_;
   std::unique_ptr<Alarm> flush_deadline_;
   Task on_flushed_;
   std::map<const Session*, std::shared_ptr<Session>> sessions_;
@@ -186,10 +207,12 @@ class TcpListener final : public Listener, private Session::Owner {
 }  // namespace
 
 Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
-                                         const ListenerLimits& limits, AcceptHandler on_accept) {
+                                         const ListenerLimits& limits, AcceptHandler on_accept,
+                                         std::shared_ptr<const security::TlsContext> tls) {
   auto acceptor = bind_to(loop, address);
   if (!acceptor) return fail("cannot listen on {}: {}", address, acceptor.error().message);
-  return std::make_unique<TcpListener>(loop, *std::move(acceptor), limits, std::move(on_accept));
+  return std::make_unique<TcpListener>(loop, *std::move(acceptor), limits, std::move(on_accept),
+                                       std::move(tls));
 }
 
 }  // namespace keelson::net

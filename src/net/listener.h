@@ -6,8 +6,10 @@
 
 #include "base/address.h"
 #include "base/error.h"
+#include "net/channel.h"
 #include "net/event_loop.h"
 #include "net/responder.h"
+#include "security/client_security.h"
 
 namespace keelson::net {
 
@@ -16,10 +18,17 @@ struct ListenerLimits {
   Duration idle_timeout = 10min;           // connections.max.idle.ms; Duration::max() turns it off.
   std::size_t connections_max = SIZE_MAX;  // Further ones are closed at once.
   std::size_t bytes_in_flight_max = SIZE_MAX;  // See ByteBudget.
+
+  // A connection is being set up until its TLS handshake is done and, if the listener awaits a
+  // login, until its handler has admitted it.
+  bool awaits_login = false;
+  Duration setup_timeout = 10s;
+  std::size_t setup_frame_bytes_max = 64 * kibibyte;
+  Duration refusal_delay = 0ms;  // Slows down the guessing of passwords.
 };
 
-// Runs for each new connection.
-using AcceptHandler = Function<FrameHandler(const Address& peer)>;
+// Runs for each new connection, once it is open.
+using AcceptHandler = Function<FrameHandler(const Channel& channel)>;
 
 // A port and the connections that came in on it. It belongs to the loop's thread. Destroying it,
 // which its own handlers must not do, closes them all.
@@ -38,6 +47,7 @@ class Listener {
 // An empty host means every interface, in IPv4 and IPv6. A host name is resolved before this
 // returns, so it may block.
 Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
-                                         const ListenerLimits& limits, AcceptHandler on_accept);
+                                         const ListenerLimits& limits, AcceptHandler on_accept,
+                                         std::shared_ptr<const security::TlsContext> tls = nullptr);
 
 }  // namespace keelson::net

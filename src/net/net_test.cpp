@@ -137,8 +137,8 @@ class ListenerTest : public testing::LoopTest {
  protected:
   // Echoes each request, except those that tell it to do something else.
   void start(const ListenerLimits& limits = {}) {
-    listener = listen(loop, {"127.0.0.1", 0}, limits, [this](const Address& peer) {
-                 EXPECT_EQ(peer.host, "127.0.0.1");
+    listener = listen(loop, {"127.0.0.1", 0}, limits, [this](const Channel& channel) {
+                 EXPECT_EQ(channel.peer().host, "127.0.0.1");
                  return [this](Bytes frame, Responder responder) {
                    ++requests;
                    if (text_of(frame) == "hold") return void(held = std::move(responder));

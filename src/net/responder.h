@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -22,8 +23,12 @@ class Responder {
 
   // The response, without a length in front.
   void send(Bytes frame);
+  // The same, and the peer has logged in.
+  void admit(Bytes frame);
   // Closes the connection, and logs why.
   void close(std::string_view reason);
+  // The same after the listener's refusal delay, and after sending any last frame.
+  void refuse(std::optional<Bytes> frame, std::string_view reason);
 
  private:
   void abandon();

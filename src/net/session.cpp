@@ -1,24 +1,53 @@
 #include "net/session.h"
 
+#include <algorithm>
 #include <utility>
-
-#include "base/log.h"
 
 namespace keelson::net {
 
-Session::Session(Loop& loop, Owner& owner, ByteBudget& budget, std::unique_ptr<Channel> channel,
-                 Duration idle_timeout, FrameHandler handler)
+Session::Session(Loop& loop, Owner& owner, ByteBudget& budget, const ListenerLimits& limits,
+                 std::unique_ptr<Channel> channel)
     : loop_(loop),
       owner_(owner),
       budget_(budget),
+      limits_(limits),
       channel_(std::move(channel)),
-      idle_timeout_(idle_timeout),
-      idle_(loop.make_alarm([this] { close(); })),
-      handler_(std::move(handler)),
-      silent_since_(loop.now()) {}
+      idle_(loop.make_alarm([this] { on_timeout(); })),
+      silent_since_(loop.now()),
+      setup_deadline_(deadline_after(loop.now(), limits.setup_timeout)) {}
+
+void Session::start() {
+  wait_for_peer();
+  channel_->limit_frames(std::min(limits_.frame_bytes_max, limits_.setup_frame_bytes_max));
+  channel_->open([this](const LinkResult<void>& outcome) {
+    if (!outcome) return lose(outcome.error());
+    if (!limits_.awaits_login) admit();
+    handler_ = owner_.on_open(*channel_);
+    await_request();
+  });
+}
+
+void Session::admit() {
+  setup_deadline_ = never;
+  if (channel_) channel_->limit_frames(limits_.frame_bytes_max);
+}
+
+void Session::wait_for_peer() {
+  idle_->set(std::min(setup_deadline_, deadline_after(loop_.now(), limits_.idle_timeout)));
+}
+
+void Session::on_timeout() {
+  if (loop_.now() < setup_deadline_) return close();
+  close("it did not finish its handshake and login within socket.connection.setup.timeout.ms");
+}
+
+void Session::lose(const LinkError& error) {
+  const bool is_news = error.fault == LinkFault::garbled || error.fault == LinkFault::rejected;
+  is_news ? close(error.message) : close();
+}
 
 void Session::await_request() {
-  idle_->set(deadline_after(loop_.now(), idle_timeout_));
+  wait_for_peer();
   stage_ = Stage::reading;
   budget_.hold(*this, 0);
   channel_->receive([this](LinkResult<Bytes> frame) { on_request(std::move(frame)); },
@@ -26,11 +55,9 @@ void Session::await_request() {
 }
 
 void Session::on_request(LinkResult<Bytes> frame) {
-  if (!frame) {
-    return frame.error().fault == LinkFault::garbled ? close(frame.error().message) : close();
-  }
+  if (!frame) return lose(frame.error());
   idle_->set(never);
-  silent_since_ = never;
+  if (setup_deadline_ == never) silent_since_ = never;
   stage_ = Stage::serving;
   const auto self = shared_from_this();  // The handler may close the connection, and so itself.
   handler_(*std::move(frame), Responder(self));
@@ -40,13 +67,21 @@ void Session::respond(Bytes frame) {
   if (!channel_) return;
   budget_.hold(*this, frame.size());  // While still serving, or it could evict itself.
   stage_ = Stage::writing;
-  idle_->set(deadline_after(loop_.now(), idle_timeout_));
+  wait_for_peer();
   channel_->send(std::move(frame),
                  [this](const LinkResult<void>& outcome) { on_written(outcome); });
 }
 
+void Session::refuse(std::optional<Bytes> frame, std::string_view reason) {
+  if (!channel_) return;
+  owner_.complain(channel_->peer(), reason);
+  refusal_ = loop_.make_alarm(
+      [this, frame = std::move(frame)]() mutable { frame ? respond(*std::move(frame)) : close(); });
+  refusal_->set(loop_.now() + limits_.refusal_delay);
+}
+
 void Session::on_written(const LinkResult<void>& outcome) {
-  if (!outcome) return close();
+  if (!outcome || refusal_) return close();
   await_request();
   owner_.on_written();
 }
@@ -59,7 +94,7 @@ void Session::close() {
 }
 
 void Session::close(std::string_view reason) {
-  if (channel_) log::warn("Closing the connection from {}: {}", channel_->peer(), reason);
+  if (channel_) owner_.complain(channel_->peer(), reason);
   close();
 }
 
@@ -77,6 +112,17 @@ Responder::~Responder() { abandon(); }
 
 void Responder::send(Bytes frame) {
   if (const auto session = std::exchange(session_, {}).lock()) session->respond(std::move(frame));
+}
+
+void Responder::admit(Bytes frame) {
+  if (const auto session = session_.lock()) session->admit();
+  send(std::move(frame));
+}
+
+void Responder::refuse(std::optional<Bytes> frame, std::string_view reason) {
+  if (const auto session = std::exchange(session_, {}).lock()) {
+    session->refuse(std::move(frame), reason);
+  }
 }
 
 void Responder::close(std::string_view reason) {

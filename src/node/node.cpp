@@ -3,6 +3,7 @@
 #include "controller/fast_fencing.h"
 #include "node/recovery.h"
 #include "node/repair.h"
+#include "node/stored_credentials.h"
 #include "storage/file_names.h"
 #include "storage/markers.h"
 
@@ -14,13 +15,15 @@ Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeCo
   const storage::Survey found =
       TRY(survey_and_repair(disk, storage::partition_directory(identity.metadata_dir), config));
   auto bootstrap = TRY(read_bootstrap_records(disk, found));
+  auto credentials = config.serves_scram ? TRY(read_stored_credentials(disk, found, bootstrap))
+                                         : metadata::ScramCredentials();
   raft::Quorum::Stored stored = stored_quorum(found, config);
   TRY(check_reachable(stored.voters.voters(), config));
 
   // Nothing that is sound has changed on disk up to here.
   const storage::Log::Limits limits = log_limits(config.metadata_log);
   Recovered recovered{std::move(stored), TRY(storage::Log::open(disk, found, limits)),
-                      std::move(bootstrap)};
+                      std::move(bootstrap), std::move(credentials)};
   if (!found.committed) TRY(storage::move_commit_marker(disk, found.directory, {}));
   return std::unique_ptr<Node>(new Node(std::move(environment), std::move(config),
                                         std::move(identity), random, std::move(recovered)));
@@ -31,6 +34,7 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
     : environment_(std::move(environment)),
       config_(std::move(config)),
       identity_(std::move(identity)),
+      stored_credentials_(std::move(recovered.credentials)),
       replica_(environment_, identity_.cluster_id,
                raft::Quorum(quorum_settings(config_, identity_.directory_id),
                             std::move(recovered.stored), Random(random()), environment_.loop.now()),
@@ -62,6 +66,20 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
       controller_watchdog_(environment_.loop, environment_.controller, config_.quorum.fetch_timeout,
                            resign_because("its controller thread has stalled")) {
   environment_.loop.post([this] { replica_.step(raft::input::Tick()); });
+}
+
+bool Node::has_caught_up() const {
+  const std::optional<Offset> target = quorum().first_high_watermark();
+  return target && applied_.end.offset >= *target;
+}
+
+bool Node::has_current_credentials() const {
+  // The first leader commits its own record before the bootstrap records.
+  return has_caught_up() && image().metadata_version();
+}
+
+const metadata::ScramCredentials& Node::scram_credentials() const {
+  return has_current_credentials() ? image().scram_credentials : stored_credentials_;
 }
 
 Task Node::resign_because(std::string cause) {

@@ -35,6 +35,11 @@ class Node {
   [[nodiscard]] const Applied& applied() const { return applied_; }
   // Committed, and outside any metadata transaction.
   [[nodiscard]] const metadata::Image& image() const { return applied_.timeline.stable(); }
+  // Whether the image is as new as a leader has told this process that it should be.
+  [[nodiscard]] bool has_caught_up() const;
+  // Until this holds, scram_credentials() are those that it had on disk.
+  [[nodiscard]] bool has_current_credentials() const;
+  [[nodiscard]] const metadata::ScramCredentials& scram_credentials() const;
 
   void ask(raft::Request request, Callback<raft::Reply> done) {
     replica_.ask(std::move(request), std::move(done));
@@ -62,6 +67,7 @@ class Node {
     raft::Quorum::Stored stored;
     storage::Log log;
     std::vector<MetadataRecord> bootstrap;
+    metadata::ScramCredentials credentials;
   };
 
   Node(Environment environment, config::NodeConfig config, Identity identity, Random random,
@@ -77,6 +83,7 @@ class Node {
   const Environment environment_;
   const config::NodeConfig config_;
   const Identity identity_;
+  const metadata::ScramCredentials stored_credentials_;
 
   Replica replica_;
   StateMachine machine_;  // The controller thread's.

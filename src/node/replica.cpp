@@ -41,7 +41,8 @@ Replica::Replica(const Environment& environment, std::string cluster_id, raft::Q
       quorum_(std::move(quorum)),
       on_change_(std::move(on_change)),
       disk_(environment, std::move(store), [this](raft::Input input) { step(std::move(input)); }),
-      alarm_(environment.loop.make_alarm([this] { step(raft::input::Tick()); })) {}
+      alarm_(environment.loop.make_alarm([this] { step(raft::input::Tick()); })),
+      join_report_(environment.loop, quorum_) {}
 
 void Replica::ask(raft::Request request, Callback<raft::Reply> done) {
   next_request_ = next_request_ + 1;
@@ -105,10 +106,12 @@ void Replica::send(const raft::Call& call) {
   }
   environment_.network.call(
       route_of(link, call.address), to_wire(call.request, cluster_id_), std::move(options),
-      [this, link](const LinkResult<PeerCalls::Response>& outcome) {
-        step(raft::input::Answered{link, outcome.map([&](const PeerCalls::Response& response) {
-                                     return from_wire(response, quorum_.settings().listener);
-                                   })});
+      [this, link, address = call.address](const LinkResult<PeerCalls::Response>& outcome) {
+        LinkResult<raft::Reply> reply = outcome.map([&](const PeerCalls::Response& response) {
+          return from_wire(response, quorum_.settings().listener);
+        });
+        join_report_.on_outcome(link, address, reply);
+        step(raft::input::Answered{link, std::move(reply)});
       });
 }
 

@@ -8,6 +8,7 @@
 
 #include "node/disk_queue.h"
 #include "node/environment.h"
+#include "node/join_report.h"
 #include "node/log_cache.h"
 #include "raft/quorum.h"
 
@@ -48,6 +49,7 @@ class Replica {
   LogCache cache_;
   DiskQueue disk_;
   std::unique_ptr<Alarm> alarm_;
+  JoinReport join_report_;
 
   std::deque<raft::Input> inputs_;  // A step's own effects may cause the next input.
   std::map<raft::RequestId, Callback<raft::Reply>> askers_;

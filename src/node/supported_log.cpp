@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "protocol/features.h"
-#include "protocol/reader.h"
 #include "storage/file_names.h"
 
 namespace keelson::node {
@@ -26,13 +25,6 @@ std::string supported_releases() {
   return fmt::format("Keelson supports Kafka {} to {} (levels {} to {})",
                      to_string(MetadataVersion::oldest), to_string(MetadataVersion::latest),
                      level_of(MetadataVersion::oldest), level_of(MetadataVersion::latest));
-}
-
-// A record's value starts with its frame version and its type.
-std::int64_t type_of(const RecordView& record) {
-  Reader in(record.value.value_or(ByteView()));
-  in.unsigned_varint();
-  return in.unsigned_varint();
 }
 
 // Follows the levels through records in log order, and decodes only the few that bear on them.
@@ -56,7 +48,7 @@ class Levels {
  private:
   Result<> read(const RecordBatch& batch) {
     for (const RecordView& view : TRY(batch.records())) {
-      const std::int64_t type = type_of(view);
+      const std::int64_t type = metadata_record_type(view);
       if (type == FeatureLevelRecord::schema.id) {
         TRY(check_level(std::get<FeatureLevelRecord>(TRY(decode_metadata_record(view)).record)));
       } else if (type == ZkMigrationStateRecord::schema.id) {

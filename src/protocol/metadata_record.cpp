@@ -79,6 +79,12 @@ Result<VersionedRecord> decode_metadata_record(const RecordView& record) {
   return decoded;
 }
 
+std::int64_t metadata_record_type(const RecordView& record) {
+  Reader in(record.value.value_or(ByteView()));
+  in.unsigned_varint();  // The version of the frame.
+  return in.unsigned_varint();
+}
+
 Result<> for_each_metadata_record(const RecordBatch& batch, RecordVisitor visit) {
   const std::vector<RecordView> views = TRY(batch.records());
   if (std::ssize(views) != batch.end_offset() - batch.base_offset()) {

@@ -31,6 +31,8 @@ struct VersionedRecord {
   Version version = 0;
 };
 Result<VersionedRecord> decode_metadata_record(const RecordView& record);
+// The id of its schema, without decoding the rest.
+std::int64_t metadata_record_type(const RecordView& record);
 
 // The records of a data batch. The first is at its base offset, and there are no gaps. Each is
 // decoded for its call, so an error may come after some have been visited.

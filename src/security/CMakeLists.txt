@@ -1,1 +1,1 @@
-keelson_library(security PUBLIC keelson_config keelson_metadata PRIVATE OpenSSL::Crypto)
+keelson_library(security PUBLIC keelson_config keelson_metadata PRIVATE OpenSSL::SSL absl::strings)

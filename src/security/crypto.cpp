@@ -1,5 +1,6 @@
 #include "security/crypto.h"
 
+#include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -11,6 +12,7 @@ namespace keelson::security {
 namespace {
 
 const EVP_MD* method(Digest digest) {
+  if (digest == Digest::sha1) return EVP_sha1();
   return digest == Digest::sha256 ? EVP_sha256() : EVP_sha512();
 }
 
@@ -53,6 +55,16 @@ Bytes unguessable_bytes(std::size_t count) {
   const int status = RAND_bytes(result.data(), static_cast<int>(count));
   INVARIANT(status == 1, "OpenSSL has no source of random bytes");
   return result;
+}
+
+std::string to_base64(ByteView bytes) {
+  return absl::Base64Escape({text_of(bytes).data(), bytes.size()});
+}
+
+std::optional<Bytes> from_base64(std::string_view text) {
+  std::string decoded;
+  if (!absl::Base64Unescape({text.data(), text.size()}, &decoded)) return std::nullopt;
+  return Bytes(decoded.begin(), decoded.end());
 }
 
 }  // namespace keelson::security

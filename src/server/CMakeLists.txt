@@ -1,1 +1,1 @@
-keelson_library(server PUBLIC keelson_config PRIVATE keelson_api keelson_client absl::cleanup)
+keelson_library(server PUBLIC keelson_security PRIVATE keelson_api keelson_client absl::cleanup)

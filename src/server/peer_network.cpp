@@ -5,7 +5,7 @@ namespace keelson::server {
 void PeerNetwork::call(const node::Route& route, node::PeerCalls::Request request, Options options,
                        Callback<LinkResult<node::PeerCalls::Response>> done) {
   Connection& connection = kept_.contains(route) ? kept_[route] : others_[route];
-  if (!connection) connection = connect(route, {});
+  if (!connection) connection = connect(route, /*keep_open=*/false);
   const std::uint64_t id = next_call_++;
   in_use_[id] = connection;
 
@@ -24,7 +24,7 @@ void PeerNetwork::call(const node::Route& route, node::PeerCalls::Request reques
 void PeerNetwork::keep_open(std::vector<node::Route> routes) {
   std::map<node::Route, Connection> kept;
   for (const node::Route& route : routes) {
-    kept[route] = kept_.contains(route) ? kept_[route] : connect(route, {.keep_open = true});
+    kept[route] = kept_.contains(route) ? kept_[route] : connect(route, /*keep_open=*/true);
   }
   kept_ = std::move(kept);
   others_.clear();
@@ -48,10 +48,10 @@ void PeerNetwork::finish_probe(std::uint64_t id, LinkResult<Address> outcome) {
   probes_.extract(id).mapped().done(std::move(outcome));
 }
 
-PeerNetwork::Connection PeerNetwork::connect(const node::Route& route,
-                                             client::ConnectionOptions options) {
-  return std::make_shared<client::Connection>(
-      loop_, route.address, fmt::format("{}{}", node::raft_client_prefix, self_), options);
+PeerNetwork::Connection PeerNetwork::connect(const node::Route& route, bool keep_open) {
+  return std::make_shared<client::Connection>(loop_, route.address,
+                                              fmt::format("{}{}", node::raft_client_prefix, self_),
+                                              client::ConnectionOptions{keep_open, security_});
 }
 
 }  // namespace keelson::server

@@ -14,8 +14,12 @@ namespace keelson::server {
 // The node's Network, on real connections.
 class PeerNetwork final : public node::Network {
  public:
-  PeerNetwork(net::EventLoop& loop, NodeId self, Duration request_timeout)
-      : loop_(loop), self_(self), request_timeout_(request_timeout) {}
+  PeerNetwork(net::EventLoop& loop, NodeId self, Duration request_timeout,
+              security::ClientSecurity security)
+      : loop_(loop),
+        self_(self),
+        request_timeout_(request_timeout),
+        security_(std::move(security)) {}
 
   void call(const node::Route& route, node::PeerCalls::Request request, Options options,
             Callback<LinkResult<node::PeerCalls::Response>> done) override;
@@ -31,11 +35,12 @@ class PeerNetwork final : public node::Network {
   };
 
   void finish_probe(std::uint64_t id, LinkResult<Address> outcome);
-  [[nodiscard]] Connection connect(const node::Route& route, client::ConnectionOptions options);
+  [[nodiscard]] Connection connect(const node::Route& route, bool keep_open);
 
   net::EventLoop& loop_;
   NodeId self_;
   Duration request_timeout_;
+  security::ClientSecurity security_;
   std::map<node::Route, Connection> kept_;
   std::map<node::Route, Connection> others_;
   // A connection that is no longer wanted stays until its call is answered.

@@ -8,13 +8,15 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include "api/dispatch.h"
+#include "api/login_gate.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "net/listener.h"
 #include "net/resolver.h"
 #include "node/node.h"
+#include "server/certificate_watch.h"
+#include "server/own_names.h"
 #include "server/peer_network.h"
 #include "server/worker.h"
 #include "storage/data_directories.h"
@@ -38,11 +40,27 @@ std::size_t descriptors_for_clients() {
   std::_Exit(EXIT_FAILURE);
 }
 
+void carry_out(api::LoginGate::Step step, net::Responder responder) {
+  switch (step.kind) {
+    case api::LoginGate::Step::Kind::reply:
+      return responder.send(std::move(step.frame).value());
+    case api::LoginGate::Step::Kind::admit:
+      return responder.admit(std::move(step.frame).value());
+    case api::LoginGate::Step::Kind::refuse:
+      return responder.refuse(std::move(step.frame), step.reason);
+    case api::LoginGate::Step::Kind::drop:
+      return;  // A responder that goes unused closes its connection.
+  }
+}
+
 class Server {
  public:
-  explicit Server(config::NodeConfig config)
+  Server(config::NodeConfig config, security::NodeSecurity& security)
       : config_(std::move(config)),
-        network_(loop_, config_.node_id, config_.quorum.request_timeout) {
+        security_(security),
+        network_(loop_, config_.node_id, config_.quorum.request_timeout, security.towards_peers()),
+        certificate_watch_(loop_, background_thread_, security) {
+    config_.serves_scram = security.serves_scram();
     for (const int signal : {SIGTERM, SIGINT}) loop_.on_signal(signal, [this] { shut_down(); });
   }
 
@@ -57,7 +75,8 @@ class Server {
   Result<> start() {
     claim_ = TRY(storage::DirectoryClaim::take(storage::system_disk(), config_));
     const storage::DataDirectories& directories = claim_->directories();
-    for (const SecuredListener& listener : config_.controller_listeners) TRY(listen(listener));
+    for (const security::NodeSecurity::Listener& listener : security_.listeners())
+      TRY(listen(listener));
 
     const node::Environment environment{loop_,
                                         controller_thread_,
@@ -86,18 +105,26 @@ class Server {
   }
 
  private:
-  Result<> listen(const SecuredListener& configured) {
+  Result<> listen(const security::NodeSecurity::Listener& listener) {
+    const SecuredListener& configured = listener.endpoint;
     const net::ListenerLimits limits{
         static_cast<std::size_t>(config_.network.request_bytes_max),
         config_.network.connections_max_idle,
         std::min<std::size_t>(config_.network.connections_max,
                               descriptors_for_clients() / config_.controller_listeners.size()),
-        static_cast<std::size_t>(config_.network.bytes_in_flight_max)};
-    listeners_.push_back(TRY(net::listen(loop_, {configured.host, configured.port}, limits,
-                                         [this, name = configured.name](const Address& peer) {
-                                           return serve(
-                                               {name, peer, node::ConnectionId(++connections_)});
-                                         })));
+        static_cast<std::size_t>(config_.network.bytes_in_flight_max),
+        listener.config.sasl.has_value(),
+        listener.config.setup_timeout,
+        static_cast<std::size_t>(listener.config.setup_frame_bytes_max),
+        listener.config.refusal_delay};
+    const auto on_accept = [this, &listener](const net::Channel& channel) {
+      api::Origin origin(listener.endpoint.name, channel.peer(),
+                         node::ConnectionId(++connections_));
+      return serve(
+          {*node_, listener.config, token_credentials_, std::move(origin), channel.peer_subject()});
+    };
+    listeners_.push_back(TRY(
+        net::listen(loop_, {configured.host, configured.port}, limits, on_accept, listener.tls)));
     for (SecuredListener& advertised : config_.advertised_controller_listeners) {
       if (advertised.name != configured.name) continue;
       if (advertised.host.empty()) advertised.host = net::canonical_host_name();
@@ -106,13 +133,15 @@ class Server {
     return {};
   }
 
-  net::FrameHandler serve(api::Origin origin) {
-    absl::Cleanup on_close = [this, id = origin.connection] {
+  net::FrameHandler serve(api::LoginGate gate) {
+    absl::Cleanup on_close = [this, id = gate.origin().connection] {
       node_->broker_watch().on_closed(id);
     };
-    return [this, origin = std::move(origin), on_close = std::move(on_close)](
-               const Bytes& frame, net::Responder responder) {
-      api::dispatch(*node_, origin, frame,
+    return [this, gate = std::move(gate), on_close = std::move(on_close)](
+               const Bytes& frame, net::Responder responder) mutable {
+      if (auto step = gate.intercept(frame))
+        return carry_out(*std::move(step), std::move(responder));
+      api::dispatch(*node_, gate.origin(), frame,
                     [responder = std::move(responder)](Result<Bytes> response) mutable {
                       response ? responder.send(*std::move(response))
                                : responder.close(response.error().message);
@@ -141,12 +170,15 @@ class Server {
   }
 
   config::NodeConfig config_;
+  security::NodeSecurity& security_;
+  security::TokenCredentials token_credentials_{config_.tokens.secret_key};
   std::unique_ptr<storage::DirectoryClaim> claim_;
   net::EventLoop loop_;
   Worker controller_thread_{"controller"};
   Worker disk_thread_{"disk"};
   Worker background_thread_{"snapshots"};
   PeerNetwork network_;
+  CertificateWatch certificate_watch_;
   std::vector<std::unique_ptr<net::Listener>> listeners_;
   std::int64_t connections_ = 0;
   std::unique_ptr<node::Node> node_;
@@ -156,12 +188,12 @@ class Server {
 
 }  // namespace
 
-Result<> run(const config::NodeConfig& config) {
-  TRY(config::check_can_start(config));
+Result<> run(const config::NodeConfig& config, security::NodeSecurity& security) {
+  if (!await_own_names(config)) return {};
   // Damage is repaired at start-up. If it keeps coming back, the disk needs an operator.
   constexpr int restarts_max = 10;
   for (int restarts = 0;; ++restarts) {
-    Server server(config);
+    Server server(config, security);
     TRY(server.start());
     const Result<> outcome = server.run();
     if (outcome) return {};

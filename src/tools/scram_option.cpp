@@ -6,7 +6,6 @@
 #include <map>
 #include <string>
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 
 #include "base/text.h"
@@ -17,7 +16,6 @@ namespace keelson::tools {
 namespace {
 
 using Fields = std::map<std::string, std::string>;
-using security::scram_mechanisms;
 using security::ScramMechanism;
 
 constexpr std::array field_names{"name", "password", "saltedpassword", "salt", "iterations"};
@@ -42,11 +40,9 @@ Result<Fields> parse_fields(const std::string& list) {
 }
 
 Result<Bytes> decode_field(const Fields& fields, const std::string& name) {
-  std::string decoded;
-  if (!absl::Base64Unescape(fields.at(name), &decoded) || decoded.empty()) {
-    return fail("{} must be base64, and not empty", name);
-  }
-  return Bytes(decoded.begin(), decoded.end());
+  const Bytes decoded = security::from_base64(fields.at(name)).value_or(Bytes());
+  if (decoded.empty()) return fail("{} must be base64, and not empty", name);
+  return decoded;
 }
 
 Result<security::SaltedPassword> read_password(const Fields& fields, security::Digest digest) {
@@ -75,9 +71,8 @@ Result<security::SaltedPassword> read_password(const Fields& fields, security::D
 
 Result<UserScramCredentialRecord> parse_credential(std::string_view text) {
   const std::size_t bracket = text.find("=[");
-  const auto* const mechanism =
-      std::ranges::find(scram_mechanisms, text.substr(0, bracket), &ScramMechanism::name);
-  if (mechanism == scram_mechanisms.end() || !text.ends_with(']')) {
+  const ScramMechanism* mechanism = security::find_scram_mechanism(text.substr(0, bracket));
+  if (mechanism == nullptr || !text.ends_with(']')) {
     return fail("write it as SCRAM-SHA-256=[name=USER,password=SECRET], or with SCRAM-SHA-512");
   }
   text.remove_suffix(1);

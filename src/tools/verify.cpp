@@ -1,5 +1,6 @@
 #include "tools/verify.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/ostream.h>
 
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "node/supported_log.h"
 #include "storage/data_directories.h"
 #include "storage/file_names.h"
+#include "tools/check_config.h"
 #include "tools/frozen_directory.h"
 #include "tools/log_audit.h"
 
@@ -51,10 +53,13 @@ Findings read_log_until_settled(storage::Disk& disk, const config::NodeConfig& c
 
 Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) {
   Findings findings;
-  if (!findings.passes(config)) return findings;
-  for (const Error& fault : config::unsupported_settings(*config)) {
-    findings.obstacles.push_back(fault.message);
+  if (!config) {
+    findings.obstacles = absl::StrSplit(config.error().message, '\n');
+    return findings;
   }
+  config::Report report;
+  check_start(*config, report);
+  findings.obstacles = report.faults;
   const auto directories = storage::read_data_directories(disk, *config);
   if (findings.passes(directories)) {
     findings.facts.push_back(fmt::format("{} belongs to node {} of cluster {}.",

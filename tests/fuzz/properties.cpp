@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/invariant.h"
-#include "config/node_config.h"
+#include "config/security_config.h"
 
 namespace keelson::fuzz {
 namespace {
@@ -12,6 +12,8 @@ process.roles=controller
 node.id=1
 listeners=CONTROLLER://localhost:9093
 controller.listener.names=CONTROLLER
+listener.security.protocol.map=CONTROLLER:SASL_SSL
+sasl.enabled.mechanisms=PLAIN
 controller.quorum.voters=1@localhost:9093
 )";
 
@@ -26,10 +28,21 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto again = config::Properties::parse(saved, "saved");
   INVARIANT(again && again->to_text() == saved, "this does not read back: {}", saved);
 
-  const auto config = config::parse_node_config(*properties);
-  const Result<> usable = config.and_then(config::check_can_start);
-  INVARIANT(usable || usable.error().message.find('\n') == std::string::npos,
-            "an error takes several lines: {}", usable.error().message);
+  config::Report report;
+  const config::NodeConfig config = config::read_node_config(*properties, report);
+  config::refuse_unsupported(config, report);
+  config::read_quorum_login(config, report);
+  config::read_client_security(*properties, report);
+  for (const SecuredListener& listener : config.controller_listeners) {
+    std::ignore = config::read_listener_security(*properties, listener, report)
+                      .principal_rules.name_of("CN=a,O=b");
+  }
+  std::ignore = config::parse_jaas_file(text_of(ByteView(data, size)), "", {});
+  for (const auto* lines : {&report.faults, &report.warnings}) {
+    for (const std::string& line : *lines) {
+      INVARIANT(line.find('\n') == std::string::npos, "this takes several lines: {}", line);
+    }
+  }
   return 0;
 }
 

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "api/dispatch.h"
+#include "protocol/frame.h"
+#include "security/sasl_server.h"
+
+namespace keelson::api {
+
+// Stands before dispatch() on one connection, and settles whose its requests are: by the peer's
+// certificate, or by a SASL login (KIP-43, KIP-152) and its renewals (KIP-368).
+class LoginGate {
+ public:
+  struct Step {
+    enum class Kind {
+      reply,
+      admit,   // Reply, and take the peer for logged in.
+      refuse,  // Reply if there is a frame, and close the connection.
+      drop,    // Close it at once and quietly, since the peer has only to log in again.
+    };
+    Kind kind;
+    std::optional<Bytes> frame;
+    std::string reason;  // For the log.
+  };
+
+  // `subject` is that of the peer's certificate. The first three arguments must outlive it.
+  LoginGate(const node::Node& node, const config::ListenerSecurityConfig& config,
+            security::TokenCredentials& token_credentials, Origin origin,
+            const std::optional<std::string>& subject);
+
+  // Nothing if the frame is a request to serve, as from origin().
+  [[nodiscard]] std::optional<Step> intercept(ByteView frame);
+  [[nodiscard]] const Origin& origin() const { return origin_; }
+
+ private:
+  struct Attempt {
+    security::SaslServer server;
+    Instant began;
+    bool is_bare;         // After a handshake of version 0, messages come without Kafka's headers.
+    bool is_provisional;  // It began before the node had current credentials.
+  };
+
+  [[nodiscard]] bool login_still_stands();
+  Result<Step> negotiate(const RequestHeader& header, Reader& body);
+  Result<Step> on_handshake(const RequestHeader& header, Reader& body);
+  Result<Step> on_authenticate(const RequestHeader& header, Reader& body);
+  Step on_bare_message(ByteView message);
+  Result<std::string> answer(ByteView message);
+
+  const node::Node& node_;
+  const config::ListenerSecurityConfig& config_;
+  security::TokenCredentials& token_credentials_;
+  Origin origin_;
+  std::optional<std::string> barred_;  // Why the certificate gives no principal.
+
+  const config::SaslConfig::Mechanism* mechanism_ = nullptr;
+  std::optional<Attempt> attempt_;
+  std::optional<Instant> session_end_;                    // Set once it has logged in.
+  std::optional<UserScramCredentialRecord> provisional_;  // What such an attempt was judged by.
+};
+
+}  // namespace keelson::api

@@ -1,0 +1,42 @@
+#include <asio/ssl/error.hpp>
+#include <asio/ssl/stream.hpp>
+
+#include "net/stream.h"
+#include "security/tls_outcome.h"
+
+namespace keelson::net {
+namespace {
+
+struct TlsTransport {
+  TlsTransport(Socket socket, SSL* connection) : bytes(std::move(socket), connection) {}
+
+  template <class Done>
+  void handshake(Done done) {
+    const bool is_server = SSL_is_server(bytes.native_handle()) == 1;
+    bytes.async_handshake(is_server ? bytes.server : bytes.client, std::move(done));
+  }
+
+  std::optional<std::string> peer_subject() {
+    return security::peer_subject(*bytes.native_handle());
+  }
+
+  LinkError explain(std::error_code error) {
+    // Frames carry their lengths, so a stream that is cut short can do no harm.
+    if (error == asio::ssl::error::stream_truncated) return to_link_error(asio::error::eof);
+    if (error.category() != asio::error::get_ssl_category()) return to_link_error(error);
+    return {LinkFault::rejected,
+            security::explain_tls_failure(*bytes.native_handle(), error.value())};
+  }
+
+  asio::ssl::stream<Socket> bytes;
+};
+
+}  // namespace
+
+std::unique_ptr<Channel> make_tls_channel(Socket socket, Address peer, std::size_t frame_bytes_max,
+                                          SSL* connection) {
+  return std::make_unique<StreamChannel<TlsTransport>>(std::move(peer), frame_bytes_max,
+                                                       std::move(socket), connection);
+}
+
+}  // namespace keelson::net

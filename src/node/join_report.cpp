@@ -1,0 +1,78 @@
+#include "node/join_report.h"
+
+#include "base/log.h"
+
+namespace keelson::node {
+namespace {
+
+constexpr Duration period = 3s;
+// Longer than any wait between two requests, but a peer that we have stopped asking drops out.
+constexpr Duration memory = 1min;
+
+std::string explain(const raft::Reply& reply) {
+  switch (reply.error) {
+    case ErrorCode::inconsistent_cluster_id:
+      return "it belongs to another cluster; format every node with the same cluster id";
+    case ErrorCode::cluster_authorization_failed:
+      return "it denies us ClusterAction; its log names our principal, for its super.users";
+    case ErrorCode::invalid_voter_key:
+      return "it is not the voter that we know; check the ids, and whether it was formatted again";
+    case ErrorCode::none:
+    case ErrorCode::not_leader_or_follower:
+    case ErrorCode::fenced_leader_epoch:
+    case ErrorCode::unknown_leader_epoch:
+      return reply.leader
+                 ? fmt::format("it answers, and names node {} as the leader", *reply.leader)
+                 : "it answers, and knows no leader";
+    default:
+      return fmt::format("it answers {}", reply.error);
+  }
+}
+
+}  // namespace
+
+JoinReport::JoinReport(Loop& loop, const raft::Quorum& quorum)
+    : loop_(loop), quorum_(quorum), alarm_(loop.make_alarm([this] { report_if_due(); })) {
+  alarm_->set(loop.now() + period);
+}
+
+void JoinReport::on_outcome(raft::Link link, const Address& address,
+                            const LinkResult<raft::Reply>& outcome) {
+  if (outcome && outcome->error == ErrorCode::none && link.lane == raft::Lane::fetch) {
+    has_fetched_ = true;
+  } else {
+    contacts_[address] = {link.peer, loop_.now(),
+                          outcome ? explain(*outcome) : outcome.error().message};
+  }
+}
+
+void JoinReport::report_if_due() {
+  const Instant now = loop_.now();
+  alarm_->set(now + period);
+  std::erase_if(contacts_, [&](const auto& entry) { return entry.second.at + memory < now; });
+  if (std::exchange(has_fetched_, false) || quorum_.leader() == quorum_.settings().self.id) {
+    return contacts_.clear();
+  }
+  std::string line = fmt::format("Waiting for {}.", awaited());
+  for (const auto& [address, contact] : contacts_) {
+    const bool is_known = contact.peer >= NodeId(0);
+    line += fmt::format(" {} at {}: {}.",
+                        is_known ? fmt::format("Node {}", contact.peer) : "The bootstrap server",
+                        address, contact.outcome);
+  }
+  log::warn("{}", line);
+}
+
+std::string JoinReport::awaited() const {
+  if (const auto leader = quorum_.leader()) return fmt::format("leader {} to answer", *leader);
+  if (quorum_.repairing()) return "a leader, from which to repair the log";
+  const raft::VoterSet& voters = quorum_.voters();
+  if (voters.contains(quorum_.settings().self)) {
+    return fmt::format("a leader, which takes {} of the {} voters", (voters.size() / 2) + 1,
+                       voters.size());
+  }
+  return "a leader, which this node cannot help to elect, since it is no voter; a new quorum needs "
+         "`storage format` with --standalone or --initial-controllers";
+}
+
+}  // namespace keelson::node

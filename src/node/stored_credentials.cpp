@@ -1,0 +1,58 @@
+#include "node/stored_credentials.h"
+
+#include "storage/batch_reader.h"
+#include "storage/file_names.h"
+
+namespace keelson::node {
+namespace {
+
+void note(metadata::ScramCredentials& credentials, const MetadataRecord& record) {
+  if (const auto* added = std::get_if<UserScramCredentialRecord>(&record)) {
+    credentials.edit({added->name, added->mechanism}) = *added;
+  } else if (const auto* removed = std::get_if<RemoveUserScramCredentialRecord>(&record)) {
+    credentials.erase({removed->name, removed->mechanism});
+  }
+}
+
+Result<> note(metadata::ScramCredentials& credentials, const RecordBatch& batch) {
+  for (const RecordView& view : TRY(batch.records())) {
+    const std::int64_t type = metadata_record_type(view);
+    if (type == UserScramCredentialRecord::schema.id ||
+        type == RemoveUserScramCredentialRecord::schema.id) {
+      note(credentials, TRY(decode_metadata_record(view)).record);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<metadata::ScramCredentials> read_stored_credentials(
+    storage::Disk& disk, const storage::Survey& found, std::span<const MetadataRecord> bootstrap) {
+  metadata::ScramCredentials credentials;
+  if (found.repairing) return credentials;
+
+  const LogEnd snapshot = found.newest_snapshot();
+  bool has_records = snapshot != storage::zero_snapshot;
+  if (has_records) {
+    auto reader = TRY(
+        storage::SnapshotReader::open(disk, found.directory / storage::snapshot_name(snapshot)));
+    while (const auto batch = TRY(reader.next())) TRY(note(credentials, *batch));
+  }
+  for (const storage::Survey::Segment& segment : found.segments) {
+    const auto file = TRY(disk.open(found.directory / storage::segment_name(segment.base),
+                                    storage::Disk::Mode::read));
+    for (storage::BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
+      const RecordBatch batch = TRY(reader.next()).value();
+      if (batch.is_control() || batch.base_offset() < snapshot.offset) continue;
+      has_records = true;
+      TRY(note(credentials, batch));
+    }
+  }
+  if (!has_records) {
+    for (const MetadataRecord& record : bootstrap) note(credentials, record);
+  }
+  return credentials;
+}
+
+}  // namespace keelson::node

@@ -1,0 +1,96 @@
+#include "security/node_security.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "config/providers.h"
+#include "security/sasl_client.h"
+#include "security/tls_context.h"
+
+namespace keelson::security {
+namespace {
+
+// Controllers are nearly always set up alike, so one that would refuse itself cannot join.
+void warn_if_it_would_refuse_itself(const config::LoginConfig& login,
+                                    const config::SaslConfig& sasl,
+                                    const config::Properties& properties, config::Report& report) {
+  const std::string& origin = properties.origin("sasl.mechanism.controller.protocol");
+  const auto known = sasl.plain_passwords.find(login.username);
+  if (std::ranges::count(sasl.mechanisms, login.mechanism, &config::SaslConfig::Mechanism::name) ==
+      0) {
+    report.warn(fmt::format("{}: this node logs in with {}; add that to sasl.enabled.mechanisms",
+                            origin, login.mechanism));
+  } else if (login.mechanism == config::plain_mechanism &&
+             (known == sasl.plain_passwords.end() || known->second != login.password)) {
+    report.warn(fmt::format("{}: this node would refuse its own login; give {} the same password",
+                            origin, quote("user_" + login.username)));
+  }
+}
+
+std::vector<std::string> hosts_of(const SecuredListener& listener,
+                                  const config::NodeConfig& config) {
+  std::vector<std::string> hosts;
+  for (const SecuredListener& advertised : config.advertised_controller_listeners) {
+    if (advertised.name == listener.name && !advertised.host.empty()) {
+      hosts.push_back(advertised.host);
+    }
+  }
+  const auto voter = config.quorum.voters.find(config.node_id);
+  if (voter != config.quorum.voters.end() && &listener == &config.controller_listeners.front()) {
+    hosts.push_back(voter->second.host);
+  }
+  return hosts;
+}
+
+}  // namespace
+
+NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& report)
+    : properties_(config.properties), complaints_(config.controller_listeners.size()) {
+  for (const SecuredListener& endpoint : config.controller_listeners) {
+    Listener& listener = listeners_.emplace_back(
+        Listener{endpoint, config::read_listener_security(properties_, endpoint, report),
+                 hosts_of(endpoint, config)});
+    if (listener.config.tls) listener.tls = TlsContext::open(*listener.config.tls, report);
+  }
+  const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
+  towards_peers_ = ClientSecurity::open({.login = login}, report);
+  if (listeners_.empty()) return;
+  towards_peers_.tls = listeners_.front().tls;
+  if (login && !listeners_.front().config.sasl->mechanisms.empty()) {
+    warn_if_it_would_refuse_itself(*login, *listeners_.front().config.sasl, properties_, report);
+  }
+}
+
+bool NodeSecurity::uses_tls() const {
+  return std::ranges::any_of(listeners_, [](const Listener& each) { return each.tls != nullptr; });
+}
+
+bool NodeSecurity::serves_scram() const {
+  const auto is_scram = [](const auto& mechanism) { return find_scram_mechanism(mechanism.name); };
+  return std::ranges::any_of(listeners_, [&](const Listener& each) {
+    return each.config.sasl && std::ranges::any_of(each.config.sasl->mechanisms, is_scram);
+  });
+}
+
+void NodeSecurity::renew_certificates() {
+  config::resolve_variables(properties_);  // A key or a password may come from a provider.
+  for (std::size_t i = 0; i < listeners_.size(); ++i) {
+    const auto& [endpoint, at_start, own_hosts, tls] = listeners_[i];
+    if (!tls) continue;
+    config::Report report;
+    const config::TlsConfig config =
+        config::read_listener_tls(properties_, endpoint, report).value();
+    const Result<bool> renewed =
+        report.faults.empty() ? tls->renew(config, own_hosts) : fail("{}", report.faults.front());
+    const std::string complaint = renewed ? "" : renewed.error().message;
+    if (std::exchange(complaints_[i], complaint) != complaint && !renewed) {
+      log::warn("The listener {} keeps its old certificates: {}", quote(endpoint.name), complaint);
+    }
+    if (renewed.value_or(false)) {
+      log::info("The listener {} has taken up new certificates", quote(endpoint.name));
+    }
+  }
+}
+
+}  // namespace keelson::security

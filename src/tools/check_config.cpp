@@ -1,0 +1,38 @@
+#include "tools/check_config.h"
+
+#include <fmt/ostream.h>
+
+namespace keelson::tools {
+
+security::NodeSecurity check_start(const config::NodeConfig& config, config::Report& report) {
+  config::refuse_unsupported(config, report);
+  return {config, report};
+}
+
+Result<CheckedConfig> CheckedConfig::load(const config::Sources& sources) {
+  config::Report report;
+  config::NodeConfig config = config::read_node_config(TRY(config::gather(sources)), report);
+  security::NodeSecurity security = check_start(config, report);
+  return CheckedConfig{std::move(report), std::move(config), std::move(security)};
+}
+
+Result<> print_check(const CheckedConfig& checked, std::ostream& out) {
+  const config::Report& report = checked.report;
+  for (const std::string& fault : report.faults) fmt::print(out, "error: {}\n", fault);
+  for (const std::string& warning : report.warnings) fmt::print(out, "warning: {}\n", warning);
+  if (const std::size_t count = report.faults.size(); count > 0) {
+    return fail("the settings have {} {}", count, count == 1 ? "fault" : "faults");
+  }
+  fmt::print(out, "Node {} can start with these settings.\n", checked.config.node_id);
+  return {};
+}
+
+Result<config::NodeConfig> load_node_config(const config::Sources& sources, Checks checks) {
+  config::Report report;
+  config::NodeConfig config = config::read_node_config(TRY(config::gather(sources)), report);
+  if (checks == Checks::as_for_start && !config.roles.broker) check_start(config, report);
+  TRY(report.conclude());
+  return config;
+}
+
+}  // namespace keelson::tools
