@@ -4,6 +4,7 @@ import pytest
 
 from tests.cluster.harness import class_archive
 from tests.cluster.harness.agent import Agent
+from tests.cluster.harness.certificates import Authority
 from tests.cluster.harness.cluster import SMALL_BROKER, Cluster
 from tests.cluster.harness.programs import KAFKA_VERSION
 
@@ -75,3 +76,8 @@ def cluster(request, shared_cluster):
 def topic(request):
     """A name that no other test uses."""
     return request.node.originalname
+
+
+@pytest.fixture
+def authority(tmp_path):
+    return Authority(tmp_path / "authority")

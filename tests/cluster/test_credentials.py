@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from tests.cluster.harness.cluster import SMALL_BROKER
+from tests.cluster.harness.credentials import SCRAM_MODULE
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
@@ -16,7 +17,6 @@ from tests.cluster.harness.wire import envelope, read_response, request_bytes
 
 SECRET = "not # a comment"
 TOKEN_NOT_FOUND, OWNER_MISMATCH, NOT_ALLOWED = 62, 63, 64
-SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule required"
 
 
 def forward(cluster, user, api, request):
@@ -43,27 +43,29 @@ def test_a_kafka_broker_accepts_each_kind_of_login(make_quorum, agent, tmp_path)
     cluster.start()
 
     def logs_in(bits, user, password, options=""):
+        """With Kafka's client, and with ours."""
         file = tmp_path / "client.properties"
         file.write_text(
             f"security.protocol=SASL_PLAINTEXT\nsasl.mechanism=SCRAM-SHA-{bits}\n"
             f'sasl.jaas.config={SCRAM_MODULE} username="{user}" password="{password}" {options};\n'
         )
         flags = ["--bootstrap-server", secured, "--command-config", file]
-        return agent.tool("topics", *flags, "--list").status == 0
+        by_kafka = agent.tool("topics", *flags, "--list").status == 0
+        return by_kafka, keelson("features", *flags, "describe").status == 0
 
     def alter_bob(*change):
         cluster.tool("configs", "--alter", "--user", "bob", *change).checked()
 
-    assert logs_in(256, "alice", "first")
+    assert all(logs_in(256, "alice", "first"))
     alter_bob("--add-config", "SCRAM-SHA-512=[password=second]")
-    wait_for("bob to log in", lambda: logs_in(512, "bob", "second"))
+    wait_for("bob to log in", lambda: all(logs_in(512, "bob", "second")))
     alter_bob("--delete-config", "SCRAM-SHA-512")
-    wait_for("bob to be turned away", lambda: not logs_in(512, "bob", "second"))
+    wait_for("bob to be turned away", lambda: not any(logs_in(512, "bob", "second")))
 
     token = forward(cluster, "alice", "CreateDelegationToken", {})
     password = base64.b64encode(token["hmac"]).decode()
     login = (256, token["token_id"], password, 'tokenauth="true"')
-    wait_for("the token to log in", lambda: logs_in(*login))
+    wait_for("the token to log in", lambda: all(logs_in(*login)))
 
 
 def test_a_token_is_renewed_and_then_swept_away(make_quorum):

@@ -2,11 +2,14 @@
 
 import pytest
 
+from tests.cluster.guarded import CLUSTER_DENIED
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
+from tests.cluster.harness.endpoint import DESCRIBE_QUORUM, Endpoint
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import KAFKA_VERSION
 from tests.cluster.harness.reassignments import fill, moving_topics, reassign, wait_for_replicas
 from tests.cluster.harness.runbook import follow
+from tests.cluster.harness.security import PLAINTEXT, STANDARD_AUTHORIZER, mutual_tls, sasl_ssl
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, states
 from tests.cluster.harness.topics import Traffic, create
 from tests.cluster.harness.writes import Writes
@@ -14,9 +17,10 @@ from tests.cluster.harness.writes import Writes
 pytestmark = pytest.mark.keelson_only
 
 AUTHORIZER = {
-    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "authorizer.class.name": STANDARD_AUTHORIZER,
     "super.users": "User:ANONYMOUS",
 }
+RELOGINS = {"listener.name.controller.plain.connections.max.reauth.ms": 5000}
 BROKER = {
     "offsets.topic.replication.factor": 2,
     # A throttle lets one fetch through every ten seconds or so, however large.
@@ -94,19 +98,23 @@ def roll(cluster, target, streams, kill_leader):
 
 
 @pytest.mark.parametrize(
-    ("release", "voters", "kill_leader"),
+    ("release", "voters", "kill_leader", "secure"),
     [
-        (KAFKA_VERSION, Voters.STATIC, False),
-        (KAFKA_VERSION, Voters.INITIAL_CONTROLLERS, False),
-        ("4.1.1", Voters.INITIAL_CONTROLLERS, True),
-        ("3.9.1", Voters.STATIC, True),
+        (KAFKA_VERSION, Voters.STATIC, False, mutual_tls),
+        (KAFKA_VERSION, Voters.INITIAL_CONTROLLERS, False, sasl_ssl),
+        ("4.1.1", Voters.INITIAL_CONTROLLERS, True, None),
+        ("3.9.1", Voters.STATIC, True, None),
     ],
 )
-def test_roll_in_and_out_loses_nothing(make_cluster, release, voters, kill_leader):
-    settings = AUTHORIZER | FREQUENT_SNAPSHOTS
-    cluster = make_cluster([Kind.KAFKA] * 3, voters=voters, settings=settings, release=release)
+def test_roll_in_and_out_loses_nothing(
+    make_cluster, authority, release, voters, kill_leader, secure
+):
+    security = secure(authority) if secure else PLAINTEXT
+    access = RELOGINS if secure else AUTHORIZER
+    options = {"voters": voters, "release": release, "security": security}
+    cluster = make_cluster([Kind.KAFKA] * 3, settings=access | FREQUENT_SNAPSHOTS, **options)
     for _ in range(2):
-        cluster.add_broker(SMALL_BROKER | AUTHORIZER | BROKER)
+        cluster.add_broker(SMALL_BROKER | access | BROKER)
     cluster.start()
     records = populate(cluster)
     moves = start_slow_moves(cluster, [f"moved-by-{kind}" for kind in Kind])
@@ -119,6 +127,11 @@ def test_roll_in_and_out_loses_nothing(make_cluster, release, voters, kill_leade
         for target in (Kind.KEELSON, Kind.KAFKA):
             leading_kinds |= roll(cluster, target, [traffic, writes], kill_leader)
             writes.check_nothing_lost()
+            for node in cluster.controllers if secure else []:
+                stranger = Endpoint(node.port, security.stranger)
+                assert (
+                    stranger.ask("DescribeQuorum", DESCRIBE_QUORUM)["error_code"] == CLUSTER_DENIED
+                )
             for state in states(cluster, cluster.controllers):
                 assert records - state.records() == set()
             assert moving_topics(cluster) == moves.keys()

@@ -40,8 +40,8 @@ def node(quorum):
         ("listeners", "CONTROLLER://127.0.0.1", "listeners"),
         ("controller.quorum.voters", "1@", "controller.quorum.voters"),
         ("controller.quorum.fetch.timeout.ms", "-1", "controller.quorum.fetch.timeout.ms"),
-        ("listener.security.protocol.map", "CONTROLLER:SSL", "SSL"),
-        ("listener.security.protocol.map", "CONTROLLER:SASL_PLAINTEXT", "SASL_PLAINTEXT"),
+        ("listener.security.protocol.map", "CONTROLLER:SSL", "ssl.keystore.location"),
+        ("listener.security.protocol.map", "CONTROLLER:SASL_PLAINTEXT", "Kerberos"),
         ("authorizer.class.name", "com.example.Authorizer", "com.example.Authorizer"),
     ],
 )

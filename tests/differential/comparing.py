@@ -12,8 +12,6 @@ INCIDENTAL = {"error_message", "documentation", "throttle_time_ms", "finalized_f
 ORDERED = {("CreateAcls", "results"), ("DeleteAcls", "filter_results"), ("*", "synonyms")}
 # The name of the topic whose replicas the controllers place, each at random.
 PLACED = "placed"
-# SaslHandshake and SaslAuthenticate. See test_known_differences.py.
-LOGIN_API_KEYS = {17, 36}
 
 
 def essence(api: str, value: Any, field: str = "") -> Any:
@@ -22,8 +20,6 @@ def essence(api: str, value: Any, field: str = "") -> Any:
         return {k: essence(api, v, k) for k, v in value.items() if k not in INCIDENTAL}
     if (api, field) == ("CreateTopics", "topic_id") and isinstance(value, bytes):
         return any(value)  # When only validating, each makes up an id that no record has.
-    if (api, field) == ("ApiVersions", "api_keys"):
-        value = [each for each in value if each["api_key"] not in LOGIN_API_KEYS]
     if not (isinstance(value, list) and value and isinstance(value[0], dict)):
         return value
     items = [essence(api, item) for item in value]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cluster.harness.waiting import wait_for
-from tests.differential.comparing import LOGIN_API_KEYS, error_codes
+from tests.differential.comparing import error_codes
 from tests.differential.moves.nodes import FAR_AHEAD, FEATURES, directory, feature_ranges
 from tests.differential.pair import Pair
 from tests.differential.side import CLUSTER_ID, Call, Setup
@@ -87,11 +87,6 @@ def set_config(side, topic, key, value):
 )
 def test_an_api_that_is_offered_works(side, api, fields):
     assert (UNKNOWN_SERVER_ERROR in errors(side, api, **fields)) == side.is_kafka
-
-
-def test_only_kafka_offers_a_login_on_a_plaintext_listener(side):
-    offered = {api["api_key"] for api in side.ask(Call("ApiVersions", {}, 0))["api_keys"]}
-    assert offered & LOGIN_API_KEYS == (LOGIN_API_KEYS if side.is_kafka else set())
 
 
 def test_a_listener_without_a_port(side):

@@ -32,6 +32,8 @@ NOT_SENT = {
     *("Fetch", "Vote", "BeginQuorumEpoch", "EndQuorumEpoch", "FetchSnapshot", "DescribeQuorum"),
     *("AddRaftVoter", "RemoveRaftVoter", "UpdateRaftVoter"),
 }
+# Always refused on these listeners, which have no SASL.
+LOGINS = {"SaslHandshake": {"mechanism": "PLAIN"}, "SaslAuthenticate": {}}
 # See test_known_differences.py.
 BROKEN_IN_KAFKA = {"DescribeDelegationToken", "DescribeUserScramCredentials"}
 
@@ -50,6 +52,8 @@ def test_random_requests_have_the_same_outcome(tmp_path, seed):
             pair.start()
             run.learn_config_keys(world)
             pair.step(Call("ListPartitionReassignments", {}, user="stranger"))  # Rarely refused.
+            for api, request in LOGINS.items():
+                pair.step(Call(api, request, 1))
             expected = offered_apis(pair) - NOT_SENT - BROKEN_IN_KAFKA
             for leg, level in enumerate(levels):
                 if leg > 0:
@@ -63,5 +67,5 @@ def test_random_requests_have_the_same_outcome(tmp_path, seed):
         print(f"{pair.title}: {pair.requests} requests")
         accepted |= {api for api, codes in pair.outcomes.items() if 0 in codes}
         refused |= {api for api, codes in pair.outcomes.items() if any(codes)}
-    assert expected - accepted == set()
+    assert expected - accepted == set(LOGINS)
     assert expected - refused == set()

@@ -9,8 +9,16 @@ from typing import Any, Self
 
 from tests.cluster.harness.agent import Agent
 from tests.cluster.harness.endpoint import BROKERS
-from tests.cluster.harness.node import Kind, Node, Settings, random_uuid, uuid_text
+from tests.cluster.harness.node import (
+    Kind,
+    Node,
+    Settings,
+    random_uuid,
+    uuid_text,
+    write_properties,
+)
 from tests.cluster.harness.programs import KAFKA_VERSION, Output, java_command, keelson
+from tests.cluster.harness.security import PLAINTEXT, Security
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 
@@ -52,21 +60,29 @@ class Cluster:
         jvm: tuple[str, ...] | None = None,
         release: str = KAFKA_VERSION,
         format_flags: Sequence[str] = (),
+        security: Security = PLAINTEXT,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.agent = agent
         self.id = random_uuid()
+        self.security = security
+        self.client_config = write_properties(
+            folder / "client.properties", security.client_settings()
+        )
         self._release = release
         self._kafka = java_command("kafka.Kafka", jvm, release=release)
-        self.controllers = [Node(n, kind, folder, self._kafka) for n, kind in enumerate(kinds, 1)]
+        self.controllers = [self._new_node(n, kind) for n, kind in enumerate(kinds, 1)]
         self.brokers: list[Node] = []
-        self._shared_settings = self._settings_to_find_quorum(voters)
+        self._shared_settings = {
+            **self._settings_to_find_quorum(voters),
+            **security.node_settings(),
+        }
         voter_flags = self._voter_flags(voters)
         for node, flags in zip(self.controllers, voter_flags, strict=True):
             role = {"process.roles": "controller", "listeners": f"CONTROLLER://{node.address}"}
             node.configure({**self._shared_settings, **role, **(settings or {})})
-            self._format(node, [*flags, *format_flags])
+            self._format(node, [*flags, *security.format_flags, *format_flags])
 
     def __enter__(self) -> Self:
         return self
@@ -87,8 +103,11 @@ class Cluster:
         return [node for node in self.controllers if node.started and not node.paused]
 
     def add_broker(self, settings: Settings | None = None) -> Node:
-        node = Node(101 + len(self.brokers), Kind.KAFKA, self.folder, self._kafka)
-        role = {"process.roles": "broker", "listeners": f"PLAINTEXT://{node.address}"}
+        node = self._new_node(101 + len(self.brokers), Kind.KAFKA)
+        role = {
+            "process.roles": "broker",
+            "listeners": f"{self.security.protocol}://{node.address}",
+        }
         node.configure({**self._shared_settings, **role, **(settings or {})})
         self._format(node, [])
         self.brokers.append(node)
@@ -165,7 +184,10 @@ class Cluster:
 
     def admin(self, operation: str, **arguments: object) -> Any:
         """Calls the agent, whose clients go through the brokers."""
-        return self.agent.call(operation, brokers=addresses(self.brokers), **arguments)
+        settings = self.security.client_settings()
+        return self.agent.call(
+            operation, brokers=addresses(self.brokers), client_settings=settings, **arguments
+        )
 
     def tool(self, command: str, *arguments: object) -> Output:
         """Runs one of Kafka's tools through the brokers or, if there are none, the controllers."""
@@ -173,7 +195,11 @@ class Cluster:
             bootstrap = ["--bootstrap-server", addresses(self.brokers)]
         else:
             bootstrap = ["--bootstrap-controller", addresses(self.live_controllers())]
-        return self.agent.tool(command, *bootstrap, *arguments)
+        return self.agent.tool(command, *bootstrap, *self.client_flags(), *arguments)
+
+    def client_flags(self) -> list[str]:
+        """What a command needs to get in."""
+        return [] if self.security is PLAINTEXT else ["--command-config", str(self.client_config)]
 
     def check_health(self) -> None:
         """Raises if a node has died by itself, or has logged a fault."""
@@ -181,6 +207,14 @@ class Cluster:
             node.check_alive()
             if faults := node.faults():
                 raise RuntimeError(f"{node.name} logged a fault: {faults[0]}")
+
+    def _new_node(self, node_id: int, kind: Kind) -> Node:
+        node = Node(node_id, kind, self.folder, self._kafka)
+        node.credentials = self.security.admin
+        if options := self.security.kafka_opts:
+            # The second stands for Kafka's script, which hands the first to the JVM.
+            node.environment = {"KAFKA_OPTS": options, "JAVA_TOOL_OPTIONS": options}
+        return node
 
     def _brokers_serve(self) -> bool:
         return all(len(node.members(BROKERS)) == len(self.brokers) for node in self.brokers)

@@ -2,6 +2,7 @@
 
 import itertools
 
+from tests.cluster.harness.credentials import ANONYMOUS, Credentials
 from tests.cluster.harness.wire import Connection, Message
 
 DESCRIBE_QUORUM = {
@@ -21,14 +22,18 @@ def set_quota(client_id: str) -> Message:
 
 
 class Endpoint:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, credentials: Credentials = ANONYMOUS) -> None:
         self.port = port
         self.address = f"127.0.0.1:{port}"
+        self.credentials = credentials
+
+    def connect(self, timeout: float = 30) -> Connection:
+        return self.credentials.connect(self.port, timeout)
 
     def ask(self, api: str, request: Message, timeout: float = 30) -> Message | None:
         """The response, or None if the node gives none."""
         try:
-            with Connection(self.port, timeout) as connection:
+            with self.connect(timeout) as connection:
                 return connection.call(api, request, OLDER_VERSIONS.get(api))
         except OSError:
             return None

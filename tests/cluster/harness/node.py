@@ -33,6 +33,11 @@ def random_uuid() -> str:
     return uuid_text(b"\x01" + secrets.token_bytes(15))
 
 
+def write_properties(file: Path, settings: Settings) -> Path:
+    file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    return file
+
+
 class Node(Process, Endpoint):
     def __init__(self, node_id: int, kind: Kind, parent: Path, kafka: Sequence[str]) -> None:
         """`kafka` is the command that stands for kafka-server-start.sh."""
@@ -55,7 +60,7 @@ class Node(Process, Endpoint):
     def configure(self, settings: Settings) -> None:
         """A value of None removes the setting."""
         self.settings = {k: v for k, v in {**self.settings, **settings}.items() if v is not None}
-        self.config.write_text("".join(f"{k}={v}\n" for k, v in self.settings.items()))
+        write_properties(self.config, self.settings)
 
     def directory_id(self) -> str:
         lines = (self.data / "meta.properties").read_text().splitlines()

@@ -1,5 +1,6 @@
 """A child process with a log file."""
 
+import os
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ class Process:
         self.name = name
         self.command = [str(word) for word in command]
         self.log_file = log_file
+        self.environment: dict[str, str] = {}  # Beyond our own.
         self.paused = False
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -37,6 +39,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                env=os.environ | self.environment,
                 process_group=0,
             )
 

@@ -87,11 +87,17 @@ def java_command(
     return ["java", *(flags or quick_jvm(release)), *properties, "-cp", class_path, main]
 
 
-def run(*command: object, timeout: float = 60) -> Output:
-    words = [str(word) for word in command]
-    result = subprocess.run(words, capture_output=True, text=True, timeout=timeout, check=False)
+def run(*command: object, timeout: float = 60, **environment: str) -> Output:
+    result = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        env=os.environ | environment,
+        check=False,
+    )
     return Output(result.returncode, result.stdout, result.stderr)
 
 
-def keelson(command: str, *arguments: object) -> Output:
-    return run(KEELSON, command, *arguments)
+def keelson(command: str, *arguments: object, **environment: str) -> Output:
+    return run(KEELSON, command, *arguments, timeout=60, **environment)

@@ -3,15 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from tests.cluster.harness.cluster import Cluster, addresses
+from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.topics import partitions_when
 
 
 def fill(cluster: Cluster, topic: str, kilobytes: int) -> None:
     """Gives the topic data, so that a throttled move of it takes a while."""
     size = ["--num-records", kilobytes, "--record-size", 1000, "--throughput", -1]
-    brokers = ["--bootstrap-server", addresses(cluster.brokers)]
-    cluster.agent.tool("producer-perf-test", "--topic", topic, *size, *brokers).checked()
+    cluster.tool("producer-perf-test", "--topic", topic, *size).checked()
 
 
 def reassign(cluster: Cluster, plan: Mapping[str, Sequence[int]], *flags: object) -> str:

@@ -21,7 +21,8 @@ def commands(heading: str) -> list[str]:
 
 def follow(heading: str, cluster: Cluster, node: Node) -> None:
     """Runs the section's commands for one controller. Each must succeed."""
-    variables = {"CONFIG": node.config, "PID": node.pid, "BROKER": addresses(cluster.brokers)}
+    brokers = shlex.join([addresses(cluster.brokers), *cluster.client_flags()])
+    variables = {"CONFIG": node.config, "PID": node.pid, "BROKER": brokers}
 
     def start(kind: Kind, arguments: list[str]) -> None:
         node.become(kind, arguments)
@@ -34,7 +35,7 @@ def follow(heading: str, cluster: Cluster, node: Node) -> None:
             case ["kafka-server-start.sh", *arguments]:
                 start(Kind.KAFKA, arguments)
             case ["keelson", *arguments]:
-                keelson(*arguments).checked()
+                keelson(*arguments, **node.environment).checked()
             case ["kill", *_]:
                 run("sh", "-c", Template(command).substitute(variables)).checked()
                 node.wait()

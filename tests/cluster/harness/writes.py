@@ -53,7 +53,7 @@ class Writes:
     def _write(self) -> None:
         # Plain endpoints, because only the test's thread may look at the processes.
         nodes = self._cluster.brokers or self._cluster.controllers
-        targets = itertools.cycle(Endpoint(node.port) for node in nodes)
+        targets = itertools.cycle(Endpoint(node.port, node.credentials) for node in nodes)
         target = next(targets)
         for number in itertools.count():
             if target.commits(client := f"writer-{number}", timeout=5):

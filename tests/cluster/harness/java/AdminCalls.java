@@ -11,8 +11,8 @@ import org.apache.kafka.common.quota.*;
 class AdminCalls {
   private final Admin admin;
 
-  AdminCalls(String brokers) {
-    admin = Admin.create(Map.of("bootstrap.servers", brokers));
+  AdminCalls(Map<String, Object> client) {
+    admin = Admin.create(client);
   }
 
   void close() {

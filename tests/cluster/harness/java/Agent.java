@@ -40,12 +40,16 @@ public class Agent {
     String operation = request.get("operation").asText();
     String brokers = request.path("brokers").asText();
     String topic = request.path("topic").asText();
+    var client = new HashMap<String, Object>(Map.of("bootstrap.servers", brokers));
+    for (var setting : request.path("client_settings").properties()) {
+      client.put(setting.getKey(), setting.getValue().asText());
+    }
     switch (operation) {
       case "tool":
         String[] arguments = JSON.convertValue(request.get("arguments"), String[].class);
         return Tools.run(request.get("jars").textValue(), request.get("main").asText(), arguments);
       case "start_traffic":
-        traffic.put(topic, new Traffic(brokers, topic));
+        traffic.put(topic, new Traffic(client, topic));
         return null;
       case "traffic_progress":
         return traffic.get(topic).progress();
@@ -63,7 +67,9 @@ public class Agent {
         if (admins.containsKey(brokers)) admins.remove(brokers).close();
         return null;
       default:
-        return admins.computeIfAbsent(brokers, AdminCalls::new).perform(operation, request);
+        return admins
+            .computeIfAbsent(brokers, ignored -> new AdminCalls(client))
+            .perform(operation, request);
     }
   }
 }

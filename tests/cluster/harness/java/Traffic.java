@@ -16,12 +16,12 @@ class Traffic {
   private volatile boolean produce = true;
   private volatile boolean consume = true;
 
-  Traffic(String brokers, String topic) {
-    Map<String, Object> settings =
-        Map.of("bootstrap.servers", brokers, "acks", "all", "enable.idempotence", true);
+  Traffic(Map<String, Object> client, String topic) {
+    var settings = new HashMap<>(client);
+    settings.putAll(Map.of("acks", "all", "enable.idempotence", true));
     producer = new KafkaProducer<>(settings, new IntegerSerializer(), new IntegerSerializer());
     producing = start(() -> produce(topic));
-    consuming = start(() -> consume(brokers, topic));
+    consuming = start(() -> consume(client, topic));
   }
 
   synchronized Map<String, Object> progress() {
@@ -60,9 +60,9 @@ class Traffic {
     }
   }
 
-  private void consume(String brokers, String topic) {
-    Map<String, Object> settings =
-        Map.of("bootstrap.servers", brokers, "group.id", topic, "auto.offset.reset", "earliest");
+  private void consume(Map<String, Object> client, String topic) {
+    var settings = new HashMap<>(client);
+    settings.putAll(Map.of("group.id", topic, "auto.offset.reset", "earliest"));
     var numbers = new IntegerDeserializer();
     try (var consumer = new KafkaConsumer<>(settings, numbers, numbers)) {
       consumer.subscribe(List.of(topic));
