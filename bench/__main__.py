@@ -16,6 +16,7 @@ from tests.cluster.harness.programs import ROOT
 
 MEASUREMENTS = {
     "failover": failover.direct,
+    "secure-failover": failover.secured,
     "broker-failover": failover.through_a_broker,
     "fencing": fencing.until_committed,
     "producer": fencing.until_acknowledged,

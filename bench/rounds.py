@@ -11,7 +11,6 @@ from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import set_quota
 from tests.cluster.harness.node import Node
 from tests.cluster.harness.waiting import wait_for
-from tests.cluster.harness.wire import Connection
 
 # Kafka's idle writes and its followers' fetches both recur at this period.
 PHASE_MS = 500
@@ -22,7 +21,7 @@ def warm_up(cluster: Cluster, writes: int) -> None:
     """Has a JVM compile what a round will run: committing, replaying, and refusing as a standby."""
     with contextlib.ExitStack() as stack:
         connections = [
-            stack.enter_context(Connection(node.port))
+            stack.enter_context(node.connect())
             for node in cluster.controllers
             for _ in range(WARMING_CONNECTIONS)
         ]
@@ -57,7 +56,7 @@ def time_failovers(
         leader = steady_leader(cluster)
         addresses = [node.address for node in write_to if node is not leader]
         plan = [how.value, leader.pid, random.randrange(PHASE_MS), *addresses]
-        waits += load("failover", *plan)
+        waits += load("failover", cluster.client_config, *plan)
         leader.kill()
         cluster.check_health()
         print(f"{leader.name}, {how.name}: {waits[-1]:,.1f} ms", file=sys.stderr)

@@ -9,6 +9,7 @@ from tests.cluster.harness.agent import Agent
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.node import Kind, Settings
 from tests.cluster.harness.programs import STOCK_JVM
+from tests.cluster.harness.security import PLAINTEXT, Security
 
 # Kafka would otherwise spend much of its time on a line for each partition.
 QUIET = "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.controller.ReplicationControlManager=warn"
@@ -25,9 +26,16 @@ class Setup:
     warm_up_seconds: dict[Kind, int]
 
     def cluster(
-        self, system: Kind, size: int, settings: Settings | None = None, heap: str = "1G"
+        self,
+        system: Kind,
+        size: int,
+        settings: Settings | None = None,
+        heap: str = "1G",
+        security: Security = PLAINTEXT,
     ) -> Cluster:
         """Kafka has the JVM flags of its own start script."""
         folder = Path(tempfile.mkdtemp(prefix=f"{system}-", dir=self.folder))
         jvm = (*STOCK_JVM, f"-Xms{heap}", f"-Xmx{heap}", QUIET)
-        return Cluster(folder, self.agent, [system] * size, settings=settings, jvm=jvm)
+        return Cluster(
+            folder, self.agent, [system] * size, settings=settings, jvm=jvm, security=security
+        )

@@ -17,7 +17,7 @@ class StandIn {
         controllers_(std::move(controllers)),
         alarm_(loop.make_alarm([this] { epoch_ ? heartbeat() : enrol(); })) {
     const SecuredListener& own = registration_.listeners.front();
-    listener_ = must(net::listen(loop, {own.host, own.port}, {}, [](const Address&) {
+    listener_ = must(net::listen(loop, {own.host, own.port}, {}, [](const net::Channel&) {
       return [](const Bytes&, net::Responder) {};
     }));
     try_next_controller();

@@ -10,9 +10,9 @@ using Answer = LinkResult<AlterClientQuotasResponse>;
 // Writes to one address, again 1 ms after each refusal, until one is acknowledged.
 class Insister {
  public:
-  Insister(net::EventLoop& loop, const Address& address)
+  Insister(net::EventLoop& loop, const Address& address, security::ClientSecurity security = {})
       : loop_(loop),
-        connection_(loop, address, "load"),
+        connection_(loop, address, "load", {.security = std::move(security)}),
         retry_(loop.make_alarm([this] { attempt(); })) {}
 
   // Any answer will do, a refusal too: it shows that the connection is open.
@@ -47,10 +47,11 @@ class Insister {
 
 }  // namespace
 
-// SIGNAL PID DELAY_MS HOST:PORT...
+// COMMAND_CONFIG SIGNAL PID DELAY_MS HOST:PORT...
 // Connects to each address, waits, and sends the signal. Prints the milliseconds from then until
 // one of them acknowledges a write that was sent after it.
 void failover(Arguments arguments) {
+  const security::ClientSecurity security = arguments.security();
   const int signal = arguments.small_number();
   const int victim = arguments.small_number();
   const Milliseconds delay(arguments.number());
@@ -64,7 +65,7 @@ void failover(Arguments arguments) {
   });
   std::size_t greeted = 0;
   for (const Address& address : arguments.remaining_addresses()) {
-    peers.emplace_back(loop, address).greet([&] {
+    peers.emplace_back(loop, address, security).greet([&] {
       if (++greeted == peers.size()) strike->set(loop.now() + delay);
     });
   }

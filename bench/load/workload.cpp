@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "config/security_config.h"
 
 namespace keelson::load {
 
@@ -20,6 +21,15 @@ std::int64_t Arguments::number() {
 }
 
 Address Arguments::address() { return must(Address::parse(text())); }
+
+security::ClientSecurity Arguments::security() {
+  config::Report report;
+  const config::Properties file = must(config::Properties::load(text()));
+  auto security =
+      security::ClientSecurity::open(config::read_client_security(file, report), report);
+  if (!report.faults.empty()) give_up(report.faults.front());
+  return security;
+}
 
 std::vector<Address> Arguments::remaining_addresses() {
   std::vector<Address> addresses{address()};

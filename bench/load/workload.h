@@ -21,6 +21,7 @@ class Arguments {
   std::int64_t number();
   int small_number() { return static_cast<int>(number()); }
   Address address();
+  security::ClientSecurity security();  // From the file of a Kafka client's settings.
   std::vector<Address> remaining_addresses();
 
  private:
