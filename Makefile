@@ -9,7 +9,7 @@ BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev l
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch openssl \
   libnss-wrapper
 KAFKA_PACKAGES := default-jdk-headless maven
-SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev
+SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev llvm-19
 LINT_PACKAGES := clang-format-19 clang-tidy-19
 
 VENV := build/venv/bin

@@ -76,6 +76,8 @@ def test_a_quorum_that_starts_before_its_names_resolve_forms_once_they_do(make_q
     late = "x" * 64 + ".test"
     hosts = tmp_path / "hosts"
     hosts.write_text("127.0.0.1 first.test\n")
+    # The wrapper unlocks a mutex of its own that it never locked.
+    (tmp_path / "suppressions").write_text("mutex:libnss_wrapper.so\n")
     voters = f"1@first.test:{first.port},2@{late}:{second.port}"
     for node, name in ((first, "first.test"), (second, late)):
         listeners = f"CONTROLLER://{name}:{node.port}"
@@ -85,6 +87,7 @@ def test_a_quorum_that_starts_before_its_names_resolve_forms_once_they_do(make_q
             "NSS_WRAPPER_HOSTS": str(hosts),
             "NSS_WRAPPER_DISABLE_DEEPBIND": "1",
             "ASAN_OPTIONS": "verify_asan_link_order=0",
+            "TSAN_OPTIONS": f"halt_on_error=1:suppressions={tmp_path}/suppressions",
         }
         node.start()
     await_report(first, "Node 2", f'"{late}" does not resolve')
