@@ -40,7 +40,7 @@ Result<Fields> parse_fields(const std::string& list) {
 }
 
 Result<Bytes> decode_field(const Fields& fields, const std::string& name) {
-  const Bytes decoded = security::from_base64(fields.at(name)).value_or(Bytes());
+  Bytes decoded = security::from_base64(fields.at(name)).value_or(Bytes());
   if (decoded.empty()) return fail("{} must be base64, and not empty", name);
   return decoded;
 }
