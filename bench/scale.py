@@ -102,7 +102,8 @@ def million_failover(setup: Setup) -> list[Figure]:
             cluster.start()
             time.sleep(SETTLING_SECONDS)
             assert cluster.quorum()["leader_epoch"] == epoch, "a large operation caused an election"
-            assert "Fencing broker" not in leader.log(), "a large operation cost a broker's session"
+            unasked = leader.log().count("Fencing broker") - 1
+            assert unasked == 0, "a large operation cost a broker's session"
             rounds = setup.rounds[Kind.KEELSON]
             waits = time_failovers(cluster, signal.SIGKILL, rounds, cluster.controllers)
             figure.add(Kind.KEELSON, *waits)
