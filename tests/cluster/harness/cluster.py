@@ -30,6 +30,7 @@ SMALL_BROKER: dict[str, object] = {
     "offsets.topic.num.partitions": 3,
     "transaction.state.log.num.partitions": 3,
 }
+NO_DIRECTORY = uuid_text(bytes(16))
 
 
 class Voters(enum.StrEnum):
@@ -165,11 +166,15 @@ class Cluster:
             quorum = self.quorum()
             # An older fetch may have come from a process that has since been restarted.
             current = {
-                replica["replica_id"]
+                (replica["replica_id"], uuid_text(replica["replica_directory_id"]))
                 for replica in quorum["current_voters"] + quorum["observers"]
                 if replica["log_end_offset"] >= target and replica["last_fetch_timestamp"] >= now_ms
             }
-            return all(node.id in current for node in self.live_controllers())
+            # Kafka dates a held fetch from its answer, which may outlive the disk that it was for.
+            return all(
+                (node.id, NO_DIRECTORY) in current or (node.id, node.directory_id()) in current
+                for node in self.live_controllers()
+            )
 
         wait_for("the controllers to catch up", caught_up)
 
