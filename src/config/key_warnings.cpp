@@ -68,6 +68,7 @@ std::string_view nearest_to(std::string_view key) {
   const std::string lower = to_lower(key.substr(0, key_bytes_max));
   std::pair<std::size_t, std::string_view> best(SIZE_MAX, "");
   const auto consider = [&](std::string_view known) {
+    if (known.size() > lower.size() && known.size() - lower.size() > best.first) return;
     best = std::min(best, std::pair(edit_distance(lower, known), known));
   };
   for (const Key& known : broker_keys().keys()) consider(known.name);
