@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "config/small_file.h"
 #include "config/values.h"
@@ -60,7 +61,7 @@ class LineReader {
     if (rest_.starts_with('\r')) rest_.remove_prefix(1);
     if (rest_.starts_with('\n')) rest_.remove_prefix(1);
     // Files that were joined with `cat` have these marks in the middle too.
-    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    skip(line, byte_order_mark);
     ++number_;
     return line;
   }

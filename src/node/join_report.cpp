@@ -68,7 +68,7 @@ std::string JoinReport::awaited() const {
   if (quorum_.repairing()) return "a leader, from which to repair the log";
   const raft::VoterSet& voters = quorum_.voters();
   if (voters.contains(quorum_.settings().self)) {
-    return fmt::format("a leader, which takes {} of the {} voters", (voters.size() / 2) + 1,
+    return fmt::format("a leader, which takes {} of the {} voters", voters.majority(),
                        voters.size());
   }
   return "a leader, which this node cannot help to elect, since it is no voter; a new quorum needs "
