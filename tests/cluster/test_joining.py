@@ -38,16 +38,16 @@ def test_one_line_has_each_peers_error_and_a_healthy_node_is_quiet(make_quorum):
     second.configure({"log.dirs": own_data})
     cluster.start()
 
-    def ticks(count):
+    def tick():
         """The other cluster's lone node serves as the clock."""
-        goal = len(reports(clock)) + count
+        goal = len(reports(clock)) + 1
         wait_for("more reports", lambda: len(reports(clock)) >= goal)
 
     clock = foreign.controllers[0]
     clock.start()
-    ticks(1)
+    tick()
     before = [len(reports(node)) for node in cluster.controllers]
-    ticks(1)
+    tick()
     assert [len(reports(node)) for node in cluster.controllers] == before
 
 

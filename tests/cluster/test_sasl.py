@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.cluster.guarded import BROKER_CONFIGS
+from tests.cluster.guarded import BROKER_CONFIGS, SOFTWARE
 from tests.cluster.harness.certificates import STORE_PASSWORD
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
 from tests.cluster.harness.credentials import Credentials, Login, tls
@@ -191,11 +191,10 @@ def test_before_a_login_there_is_little_room_and_little_time(start_node, authori
     assert "65537 bytes" in node.log()
 
     with node.connect() as admitted, stranger.connect(node.port) as dawdler:
-        software = {"client_software_name": "a", "client_software_version": "1"}
-        assert dawdler.call("ApiVersions", software)["finalized_features"] == []
+        assert dawdler.call("ApiVersions", SOFTWARE)["finalized_features"] == []
         with pytest.raises(OSError):
-            wait_for("the deadline", lambda: not dawdler.call("ApiVersions", software))
-        large = software | {"client_software_name": "a" * 30_000, "cluster_id": None}
+            wait_for("the deadline", lambda: not dawdler.call("ApiVersions", SOFTWARE))
+        large = SOFTWARE | {"client_software_name": "a" * 30_000, "cluster_id": None}
         assert admitted.call("ApiVersions", large)["finalized_features"]
         users = [{"name": f"{n:01000}"} for n in range(100)]
         assert admitted.call("DescribeUserScramCredentials", {"users": users})["results"]

@@ -5,6 +5,7 @@ import pytest
 from tests.cluster.harness.cluster import SMALL_BROKER
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import keelson
+from tests.cluster.harness.security import STANDARD_AUTHORIZER
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, states
 from tests.cluster.harness.topics import create
 from tests.cluster.harness.writes import Writes
@@ -12,7 +13,7 @@ from tests.cluster.harness.writes import Writes
 pytestmark = pytest.mark.keelson_only
 
 AUTHORIZER = {
-    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "authorizer.class.name": STANDARD_AUTHORIZER,
     "super.users": "User:ANONYMOUS",
 }
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cluster.harness.security import STANDARD_AUTHORIZER
 from tests.cluster.harness.wire import BLOCKS
 from tests.differential import run
 from tests.differential.moves.world import World
@@ -9,7 +10,7 @@ from tests.differential.side import Call, Setup
 pytestmark = pytest.mark.keelson_only
 
 AUTHORIZER = {
-    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "authorizer.class.name": STANDARD_AUTHORIZER,
     "super.users": f"User:ANONYMOUS;User:{ADMIN}",
 }
 OWN_DEFAULTS = {
