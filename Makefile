@@ -5,9 +5,9 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
   libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev \
-  libmimalloc-dev libpcre2-dev
+  libmimalloc-dev libpcre2-dev liblz4-dev libsnappy-dev libzstd-dev zlib1g-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch openssl \
-  libnss-wrapper
+  libnss-wrapper kcat
 KAFKA_PACKAGES := default-jdk-headless maven
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev llvm-19
 LINT_PACKAGES := clang-format-19 clang-tidy-19
@@ -29,6 +29,7 @@ build:
 	cmake --build --preset release --target keelson
 
 run: build
+	@scripts/install-packages kcat
 	build/release/keelson dev $(ARGS)
 
 TEST_SETUP := test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA)

@@ -58,7 +58,8 @@ def written(field: Field) -> str:
     if field.type == "message":
         return f"clip({value})"
     if field.nullable and field.nullable.low > 0:
-        return f'out.version() >= {field.nullable.low} ? {value} : {value}.value_or("")'
+        filled = f"{value}.value_or(decltype({value})::value_type())"
+        return f"out.version() >= {field.nullable.low} ? {value} : {filled}"
     return value
 
 

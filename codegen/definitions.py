@@ -40,12 +40,15 @@ PRIMITIVES = {
     "int16": Primitive("std::int16_t", "int16"),
     "uint16": Primitive("std::uint16_t", "uint16"),
     "int32": Primitive("std::int32_t", "int32"),
+    "uint32": Primitive("std::uint32_t", "uint32"),
     "int64": Primitive("std::int64_t", "int64"),
     "float64": Primitive("double", "float64"),
     "string": Primitive("std::string", "string"),
     "message": Primitive("std::string", "string"),  # For people: cut short if it is too long.
     "bytes": Primitive("Bytes", "bytes"),
     "records": Primitive("SharedBytes", "records"),
+    "batch": Primitive("Bytes", "records"),  # The leader writes its offset into it.
+    "log_slice": Primitive("LogSlice", "records"),
     "uuid": Primitive("Uuid", "uuid"),
     "replica_dir": Primitive("Uuid", "uuid", array="ReplicaDirectories"),
     "error": Primitive("ErrorCode", "int16", wrapped=True),
@@ -63,6 +66,8 @@ class Versions:
 
     @staticmethod
     def parse(text: str) -> "Versions":
+        if text == "none":
+            return Versions(NEWEST)
         if text.endswith("+"):
             return Versions(int(text[:-1]))
         low, _, high = text.partition("-")

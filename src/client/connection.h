@@ -8,15 +8,24 @@
 #include <utility>
 
 #include "base/address.h"
-#include "client/call.h"
 #include "net/channel.h"
 #include "net/dial.h"
 #include "net/event_loop.h"
+#include "protocol/call.h"
 #include "protocol/session_messages.h"
 
 namespace keelson::client {
 
 class Login;
+
+struct CallOptions {
+  // From the call to the answer, with any queueing and dialling.
+  Duration timeout = 30s;
+  // The lowest version that can carry what the request says.
+  Version min_version = 0;
+  // If there is one, it runs whenever bytes of the answer arrive.
+  Task on_progress;
+};
 
 struct ConnectionOptions {
   // Dial at once, and again in the background whenever the connection is lost, so that it is ready
@@ -50,6 +59,8 @@ class Connection {
             std::move(options));
   }
 
+  void enqueue(std::unique_ptr<Call> call, CallOptions options);
+
   [[nodiscard]] const Address& address() const { return address_; }
   // What the peer said of itself. Empty unless the connection is open.
   [[nodiscard]] const std::optional<ApiVersionsResponse>& peer_versions() const { return peer_; }
@@ -63,7 +74,6 @@ class Connection {
   };
   using Queue = std::deque<Pending>;
 
-  void enqueue(std::unique_ptr<Call> call, CallOptions options);
   void advance();
   void log_in();
   void greet(Version version);

@@ -1,6 +1,7 @@
 #include "net/channel.h"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 
 #include "net/stream.h"
 
@@ -13,6 +14,24 @@ struct PlainTransport {
   static void handshake(auto done) { done(std::error_code()); }
   static std::optional<std::string> peer_subject() { return std::nullopt; }
   static LinkError explain(std::error_code error) { return to_link_error(error); }
+
+  // From the page cache to the socket, without passing through us.
+  void send_some(const FileRange& range, Callback<std::error_code, std::size_t> done) {
+    auto position = static_cast<off_t>(range.position);
+    // Asio has made the socket non-blocking by now, to write what came before.
+    const ssize_t sent = TEMP_FAILURE_RETRY(
+        ::sendfile(bytes.native_handle(), range.file->descriptor().value(), &position, range.size));
+    if (sent < 0 && errno == EAGAIN) {
+      return bytes.async_wait(Socket::wait_write,
+                              [done = std::move(done)](auto error) mutable { done(error, 0); });
+    }
+    std::error_code error;
+    if (sent < 0) error.assign(errno, asio::system_category());
+    if (sent == 0) error = asio::error::eof;  // The log has been truncated meanwhile.
+    asio::post(bytes.get_executor(), [error, sent, done = std::move(done)]() mutable {
+      done(error, std::max<ssize_t>(sent, 0));
+    });
+  }
 
   Socket bytes;
 };

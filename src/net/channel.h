@@ -5,6 +5,7 @@
 
 #include "base/address.h"
 #include "base/bytes.h"
+#include "base/frame.h"
 #include "base/functional.h"
 #include "base/link_error.h"
 
@@ -34,7 +35,7 @@ class Channel {
   [[nodiscard]] virtual std::size_t buffered_bytes() const = 0;
 
   // Writes the frame behind its length, after those sent before. It starts at once.
-  virtual void send(Bytes frame, Callback<LinkResult<void>> done) = 0;
+  virtual void send(Frame frame, Callback<LinkResult<void>> done) = 0;
 };
 
 }  // namespace keelson::net

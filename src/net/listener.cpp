@@ -30,7 +30,6 @@ Result<Acceptor, std::error_code> bind_to(EventLoop& loop, const Tcp::endpoint& 
   if (!error) acceptor.set_option(Acceptor::reuse_address(true), error);
   if (!error && endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(false), error);
   if (!error) acceptor.bind(endpoint, error);
-  if (!error) acceptor.listen(Acceptor::max_listen_connections, error);
   if (error) return tl::unexpected(error);
   close_on_exec(acceptor.native_handle());
   return acceptor;
@@ -86,9 +85,7 @@ class TcpListener final : public Listener, private Session::Owner {
         budget_(limits.bytes_in_flight_max),
         on_accept_(std::move(on_accept)),
         accept_again_(loop.make_alarm([this] { accept(); })),
-        flush_deadline_(loop.make_alarm([this] { end_flush(); })) {
-    accept();
-  }
+        flush_deadline_(loop.make_alarm([this] { end_flush(); })) {}
 
   ~TcpListener() override {
     // One at a time, since a handler may hold the responders of other sessions.
@@ -96,6 +93,14 @@ class TcpListener final : public Listener, private Session::Owner {
   }
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
+
+  Result<> open() override {
+    std::error_code error;
+    door_->acceptor.listen(Acceptor::max_listen_connections, error);
+    if (error) return fail("cannot listen on port {}: {}", port_, explain(error));
+    accept();
+    return {};
+  }
 
   void flush(Instant deadline, Task done) override {
     on_flushed_ = std::move(done);
@@ -206,13 +211,21 @@ class TcpListener final : public Listener, private Session::Owner {
 
 }  // namespace
 
-Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
-                                         const ListenerLimits& limits, AcceptHandler on_accept,
-                                         std::shared_ptr<const security::TlsContext> tls) {
+Result<std::unique_ptr<Listener>> bind(EventLoop& loop, const Address& address,
+                                       const ListenerLimits& limits, AcceptHandler on_accept,
+                                       std::shared_ptr<const security::TlsContext> tls) {
   auto acceptor = bind_to(loop, address);
   if (!acceptor) return fail("cannot listen on {}: {}", address, acceptor.error().message);
   return std::make_unique<TcpListener>(loop, *std::move(acceptor), limits, std::move(on_accept),
                                        std::move(tls));
+}
+
+Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
+                                         const ListenerLimits& limits, AcceptHandler on_accept,
+                                         std::shared_ptr<const security::TlsContext> tls) {
+  auto listener = TRY(net::bind(loop, address, limits, std::move(on_accept), std::move(tls)));
+  TRY(listener->open());
+  return listener;
 }
 
 }  // namespace keelson::net

@@ -39,6 +39,9 @@ class Listener {
   // The port that was bound, which is news if 0 was asked for.
   [[nodiscard]] virtual std::uint16_t port() const = 0;
 
+  // Until this, the port refuses connections. Call it once.
+  [[nodiscard]] virtual Result<> open() = 0;
+
   // Posts `done` once no response is waiting to be written, or at `deadline` if a peer does not
   // read. Requests that have not been answered yet are not waited for.
   virtual void flush(Instant deadline, Task done) = 0;
@@ -46,6 +49,11 @@ class Listener {
 
 // An empty host means every interface, in IPv4 and IPv6. A host name is resolved before this
 // returns, so it may block.
+Result<std::unique_ptr<Listener>> bind(EventLoop& loop, const Address& address,
+                                       const ListenerLimits& limits, AcceptHandler on_accept,
+                                       std::shared_ptr<const security::TlsContext> tls = nullptr);
+
+// The same, and opens it.
 Result<std::unique_ptr<Listener>> listen(EventLoop& loop, const Address& address,
                                          const ListenerLimits& limits, AcceptHandler on_accept,
                                          std::shared_ptr<const security::TlsContext> tls = nullptr);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/bytes.h"
+#include "base/frame.h"
 #include "base/functional.h"
 
 namespace keelson::net {
@@ -22,8 +22,10 @@ class Responder {
   ~Responder();
 
   // The response, without a length in front.
-  void send(Bytes frame);
-  // The same, and the peer has logged in.
+  void send(Frame frame);
+  // The request has no response, as when a producer asks for no acknowledgement.
+  void skip();
+  // Sends the response, and the peer has logged in.
   void admit(Bytes frame);
   // Closes the connection, and logs why.
   void close(std::string_view reason);

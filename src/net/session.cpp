@@ -63,13 +63,17 @@ void Session::on_request(LinkResult<Bytes> frame) {
   handler_(*std::move(frame), Responder(self));
 }
 
-void Session::respond(Bytes frame) {
+void Session::respond(Frame frame) {
   if (!channel_) return;
-  budget_.hold(*this, frame.size());  // While still serving, or it could evict itself.
+  budget_.hold(*this, frame.bytes.size());  // While still serving, or it could evict itself.
   stage_ = Stage::writing;
   wait_for_peer();
   channel_->send(std::move(frame),
                  [this](const LinkResult<void>& outcome) { on_written(outcome); });
+}
+
+void Session::skip_response() {
+  if (channel_) await_request();
 }
 
 void Session::refuse(std::optional<Bytes> frame, std::string_view reason) {
@@ -110,8 +114,12 @@ Responder& Responder::operator=(Responder&& other) noexcept {
 
 Responder::~Responder() { abandon(); }
 
-void Responder::send(Bytes frame) {
+void Responder::send(Frame frame) {
   if (const auto session = std::exchange(session_, {}).lock()) session->respond(std::move(frame));
+}
+
+void Responder::skip() {
+  if (const auto session = std::exchange(session_, {}).lock()) session->skip_response();
 }
 
 void Responder::admit(Bytes frame) {

@@ -32,7 +32,8 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   // When it was accepted, or `never` once it is set up and has sent a whole request.
   [[nodiscard]] Instant silent_since() const { return silent_since_; }
 
-  void respond(Bytes frame);
+  void respond(Frame frame);
+  void skip_response();
   void admit();
   void refuse(std::optional<Bytes> frame, std::string_view reason);
   void close();

@@ -16,7 +16,7 @@ namespace keelson::net {
 
 // What Asio's operations refer to. They keep it alive, so it may outlast its channel.
 //
-// A Transport has the stream as `bytes`, and says what its errors mean.
+// A Transport has the stream as `bytes`, sends from files, and says what its errors mean.
 template <class Transport>
 class Stream : public std::enable_shared_from_this<Stream<Transport>> {
  public:
@@ -43,7 +43,7 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
                });
   }
 
-  void send(Bytes frame, Callback<LinkResult<void>> done) {
+  void send(Frame frame, Callback<LinkResult<void>> done) {
     Outgoing& next = outgoing_.emplace_back();
     store_big_endian(next.prefix.data(), static_cast<std::int32_t>(frame.size()));
     next.frame = std::move(frame);
@@ -66,9 +66,13 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
  private:
   struct Outgoing {
     std::array<std::uint8_t, length_prefix_size> prefix{};
-    Bytes frame;
-    std::size_t written = 0;  // Of the prefix and the frame together.
+    Frame frame;
+    std::size_t written = 0;  // Of the prefix and the frame's bytes together.
+    std::size_t splices_written = 0;
     Callback<LinkResult<void>> done;
+
+    [[nodiscard]] bool has_splice() const { return splices_written < frame.splices.size(); }
+    [[nodiscard]] Frame::Splice& splice() { return frame.splices[splices_written]; }
   };
 
   [[nodiscard]] bool is_open() const { return transport_.bytes.lowest_layer().is_open(); }
@@ -107,20 +111,36 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
   void deliver(LinkResult<Bytes> frame) { std::exchange(on_frame_, nullptr)(std::move(frame)); }
 
   void write() {
-    const Outgoing& next = outgoing_.front();
+    Outgoing& next = outgoing_.front();
+    const std::size_t until = next.has_splice() ? next.splice().at : next.frame.bytes.size();
+    if (next.written == length_prefix_size + until) return write_splice(next);
     const std::size_t of_prefix = std::min(next.written, length_prefix_size);
     const std::array rest{asio::buffer(next.prefix) + of_prefix,
-                          asio::buffer(next.frame) + (next.written - of_prefix)};
+                          asio::buffer(next.frame.bytes, until) + (next.written - of_prefix)};
     transport_.bytes.async_write_some(
         rest, [self = this->shared_from_this()](std::error_code error, std::size_t count) {
           if (self->is_open()) self->on_written(error, count);
         });
   }
 
+  void write_splice(Outgoing& next) {
+    transport_.send_some(next.splice().range, [self = this->shared_from_this(), &next](
+                                                  std::error_code error, std::size_t count) {
+      if (!self->is_open()) return;
+      FileRange& range = next.splice().range;
+      range.position += count;
+      range.size -= count;
+      if (range.size == 0) ++next.splices_written;
+      self->on_written(error, 0);
+    });
+  }
+
   void on_written(std::error_code error, std::size_t count) {
     Outgoing& current = outgoing_.front();
     current.written += count;
-    if (!error && current.written < length_prefix_size + current.frame.size()) return write();
+    const bool has_more =
+        current.has_splice() || current.written < length_prefix_size + current.frame.bytes.size();
+    if (!error && has_more) return write();
 
     auto done = std::move(current.done);
     outgoing_.pop_front();
@@ -158,7 +178,7 @@ class StreamChannel final : public Channel {
   [[nodiscard]] std::size_t buffered_bytes() const override {
     return stream_->incoming().capacity();
   }
-  void send(Bytes frame, Callback<LinkResult<void>> done) override {
+  void send(Frame frame, Callback<LinkResult<void>> done) override {
     stream_->send(std::move(frame), std::move(done));
   }
 

@@ -1,5 +1,6 @@
 #include <asio/ssl/error.hpp>
 #include <asio/ssl/stream.hpp>
+#include <asio/write.hpp>
 
 #include "net/stream.h"
 #include "security/tls_outcome.h"
@@ -26,6 +27,20 @@ struct TlsTransport {
     if (error.category() != asio::error::get_ssl_category()) return to_link_error(error);
     return {LinkFault::rejected,
             security::explain_tls_failure(*bytes.native_handle(), error.value())};
+  }
+
+  // It has to be encrypted, so it passes through memory, a piece at a time.
+  void send_some(const FileRange& range, Callback<std::error_code, std::size_t> done) {
+    Result<Bytes> read = range.file->read(range.position, std::min(range.size, 256 * kibibyte));
+    if (!read) {
+      return asio::post(bytes.get_executor(),
+                        [done = std::move(done)]() mutable { done(asio::error::eof, 0); });
+    }
+    const SharedBytes piece(*std::move(read));
+    asio::async_write(bytes, asio::buffer(piece.view().data(), piece.size()),
+                      [piece, done = std::move(done)](auto error, std::size_t count) mutable {
+                        done(error, count);
+                      });
   }
 
   asio::ssl::stream<Socket> bytes;

@@ -1,5 +1,6 @@
 keelson_library(protocol PUBLIC keelson_base absl::function_ref
-                PRIVATE absl::strings nlohmann_json ${ISAL_LIBRARY})
+                PRIVATE absl::strings nlohmann_json ${ISAL_LIBRARY} ZLIB::ZLIB
+                        ${LZ4_LIBRARY} ${SNAPPY_LIBRARY} ${ZSTD_LIBRARY})
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(keelson_protocol PUBLIC ${generated})

@@ -85,6 +85,14 @@ inline void read_contents(Reader& in, std::size_t length, SharedBytes& value) {
 }
 inline void write_contents(Writer& out, const SharedBytes& value) { out.bytes(value.view()); }
 
+inline void read_contents(Reader& in, std::size_t length, LogSlice& value) {
+  read_contents(in, length, value.bytes);
+}
+inline void write_contents(Writer& out, const LogSlice& value) {
+  out.bytes(value.bytes.view());
+  if (value.in_file.size > 0) out.splice(value.in_file);
+}
+
 template <class Array>
 void read_contents(Reader& in, std::size_t length, Array& value) {
   if (!in.allow(length * sizeof(typename Array::value_type))) return;
@@ -116,6 +124,19 @@ void read(Reader& in, std::optional<T>& value) {
 template <Sized T>
 void write(Writer& out, const std::optional<T>& value) {
   value ? write(out, *value) : out.length<ClassicLength<T>>(-1);
+}
+
+// A struct that may be null follows a byte which says so.
+template <class T>
+  requires(!Sized<T>)
+void read(Reader& in, std::optional<T>& value) {
+  in.integer<std::int8_t>() < 0 ? value.reset() : read(in, value.emplace());
+}
+template <class T>
+  requires(!Sized<T>)
+void write(Writer& out, const std::optional<T>& value) {
+  out.integer<std::int8_t>(value ? 1 : -1);
+  if (value) write(out, *value);
 }
 
 // An error message may repeat a long string from the request, and must still be sent.

@@ -43,12 +43,18 @@ Bytes encode_request(const Request& request, Version version, std::int32_t corre
 }
 
 template <class Response>
-Bytes encode_response(const Response& response, Version version, std::int32_t correlation_id) {
+Frame frame_response(const Response& response, Version version, std::int32_t correlation_id) {
   Writer out;
   out.integer(correlation_id);
   if (has_flexible_response_header(Response::schema, version)) out.unsigned_varint(0);
   out.message(response, version);
-  return out.take();
+  return out.take_frame();
+}
+
+// For a response that is all in memory.
+template <class Response>
+Bytes encode_response(const Response& response, Version version, std::int32_t correlation_id) {
+  return frame_response(response, version, correlation_id).bytes;
 }
 
 template <class Response>

@@ -67,6 +67,12 @@ class Reader {
     return static_cast<std::int64_t>((zigzag >> 1) ^ -(zigzag & 1));
   }
 
+  // A record's key or value, which may be null.
+  std::optional<ByteView> varint_bytes() {
+    const std::int64_t length = signed_varint();
+    return length < 0 ? std::nullopt : std::optional(bytes(length));
+  }
+
   // The length of a string (Classic is int16), or of bytes or an array (int32). Null is -1.
   template <std::integral Classic>
   std::int64_t length() {

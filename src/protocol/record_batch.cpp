@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
 
 #include <isa-l/crc.h>
@@ -16,23 +15,15 @@ namespace {
 constexpr std::size_t crc_position = BatchHeader::checksummed_from - sizeof(std::uint32_t);
 
 std::uint32_t checksum_of(ByteView batch) {
-  const ByteView covered = batch.subspan(BatchHeader::checksummed_from);
-  // ISA-L only reads the buffer, though its signature does not say so.
-  return ~crc32_iscsi(const_cast<std::uint8_t*>(covered.data()), static_cast<int>(covered.size()),
-                      ~0U);
-}
-
-std::size_t signed_varint_size(std::int64_t number) {
-  const auto zigzag = (static_cast<std::uint64_t>(number) << 1) ^ (number >> 63);
-  return (std::bit_width(zigzag | 1) + 6) / 7;
-}
-
-std::optional<ByteView> read_nullable(Reader& in) {
-  const std::int64_t length = in.signed_varint();
-  return length < 0 ? std::nullopt : std::optional(in.bytes(length));
+  return crc32c(batch.subspan(BatchHeader::checksummed_from));
 }
 
 }  // namespace
+
+std::uint32_t crc32c(ByteView bytes) {
+  // ISA-L only reads the buffer, though its signature does not say so.
+  return ~crc32_iscsi(const_cast<std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~0U);
+}
 
 std::optional<BatchHeader> BatchHeader::read(ByteView bytes) {
   if (bytes.size() < size) return {};
@@ -52,6 +43,23 @@ std::optional<BatchHeader> BatchHeader::read(ByteView bytes) {
       .base_sequence = in.integer<std::int32_t>(),
       .record_count = in.integer<std::int32_t>(),
   };
+}
+
+void BatchHeader::write(std::span<std::uint8_t> batch) const {
+  std::size_t position = 0;
+  const auto put = [&](auto... numbers) {
+    ((store_big_endian(&batch[position], numbers), position += sizeof numbers), ...);
+  };
+  put(base_offset.value, length, epoch.value, magic, crc, attributes, last_offset_delta,
+      to_millis(base_timestamp), to_millis(max_timestamp), producer_id, producer_epoch,
+      base_sequence, record_count);
+}
+
+void BatchHeader::seal(std::span<std::uint8_t> batch) {
+  length = static_cast<std::int32_t>(batch.size() - length_end);
+  write(batch);
+  crc = checksum_of(batch);
+  store_big_endian(&batch[crc_position], crc);
 }
 
 std::optional<std::size_t> BatchHeader::batch_size() const {
@@ -104,8 +112,8 @@ Result<std::vector<RecordView>> RecordBatch::records() const {
     record.integer<std::int8_t>();  // Attributes, which no record uses.
     const auto delay = Milliseconds(static_cast<std::int32_t>(record.signed_varint()));
     const Offset offset = base_offset() + static_cast<std::int32_t>(record.signed_varint());
-    const auto key = read_nullable(record);
-    const auto value = read_nullable(record);
+    const auto key = record.varint_bytes();
+    const auto value = record.varint_bytes();
     if (!record.ok()) in.reject("a record is cut short");
     records.push_back({offset, header_.base_timestamp + delay, key, value});
   }
@@ -123,13 +131,14 @@ BatchBuilder::BatchBuilder(Kind kind, Offset base_offset, Epoch epoch, Timestamp
   out_.bytes(std::array<std::uint8_t, BatchHeader::size>{});
 }
 
-void BatchBuilder::add(std::optional<ByteView> key, ByteView value) {
+void BatchBuilder::add(std::optional<ByteView> key, std::optional<ByteView> value) {
   const std::int64_t offset_delta = header_.record_count++;
   const std::int64_t key_length = key ? std::ssize(*key) : -1;
+  const std::int64_t value_length = value ? std::ssize(*value) : -1;
   constexpr std::size_t zeroes = 3;  // Attributes, timestamp delta and header count.
-  const std::size_t size = zeroes + signed_varint_size(offset_delta) +
-                           signed_varint_size(key_length) + (key ? key->size() : 0) +
-                           signed_varint_size(std::ssize(value)) + value.size();
+  const std::size_t size = zeroes + Writer::signed_varint_size(offset_delta) +
+                           Writer::signed_varint_size(key_length) + (key ? key->size() : 0) +
+                           Writer::signed_varint_size(value_length) + (value ? value->size() : 0);
 
   out_.signed_varint(static_cast<std::int64_t>(size));
   out_.integer<std::int8_t>(0);
@@ -137,27 +146,17 @@ void BatchBuilder::add(std::optional<ByteView> key, ByteView value) {
   out_.signed_varint(offset_delta);
   out_.signed_varint(key_length);
   if (key) out_.bytes(*key);
-  out_.signed_varint(std::ssize(value));
-  out_.bytes(value);
+  out_.signed_varint(value_length);
+  if (value) out_.bytes(*value);
   out_.signed_varint(0);
 }
 
 RecordBatch BatchBuilder::finish() && {
   INVARIANT(header_.record_count > 0, "an empty batch at offset {}", header_.base_offset);
-  header_.length = static_cast<std::int32_t>(out_.size() - BatchHeader::length_end);
   header_.last_offset_delta = header_.record_count - 1;
-
-  std::size_t position = 0;
-  const auto put = [&](auto... numbers) {
-    ((out_.patch(position, numbers), position += sizeof numbers), ...);
-  };
-  put(header_.base_offset.value, header_.length, header_.epoch.value, header_.magic, header_.crc,
-      header_.attributes, header_.last_offset_delta, to_millis(header_.base_timestamp),
-      to_millis(header_.max_timestamp), header_.producer_id, header_.producer_epoch,
-      header_.base_sequence, header_.record_count);
-  header_.crc = checksum_of(out_.view());
-  out_.patch(crc_position, header_.crc);
-  return {header_, SharedBytes(out_.take())};
+  Bytes bytes = out_.take();
+  header_.seal(bytes);
+  return {header_, SharedBytes(std::move(bytes))};
 }
 
 }  // namespace keelson

@@ -14,6 +14,8 @@
 
 namespace keelson {
 
+inline constexpr Timestamp no_timestamp{-1ms};
+
 // The fixed part of a batch, unchecked. The checksum starts at `attributes`.
 struct BatchHeader {
   static constexpr std::size_t size = 61;
@@ -37,14 +39,27 @@ struct BatchHeader {
   // Empty if there are too few bytes.
   static std::optional<BatchHeader> read(ByteView bytes);
 
+  // Over the first bytes of `batch`, as it is.
+  void write(std::span<std::uint8_t> batch) const;
+  // The same, after taking its length and checksum from the whole of `batch`.
+  void seal(std::span<std::uint8_t> batch);
+
   // The size of the whole batch, or nothing if `length` is too small to be true.
   [[nodiscard]] std::optional<std::size_t> batch_size() const;
   [[nodiscard]] Offset end_offset() const { return base_offset + last_offset_delta + 1; }
-  [[nodiscard]] bool is_control() const { return (attributes & control_flag) != 0; }
-  [[nodiscard]] int compression() const { return attributes & 0x07; }
+  [[nodiscard]] bool is_control() const { return has(control_flag); }
+  [[nodiscard]] bool has(std::int16_t flag) const { return (attributes & flag) != 0; }
+  [[nodiscard]] int compression() const { return attributes & compression_mask; }
 
+  static constexpr std::int16_t compression_mask = 0x07;
+  static constexpr std::int16_t log_append_time_flag = 0x08;  // Every record has `max_timestamp`.
+  static constexpr std::int16_t transactional_flag = 0x10;
   static constexpr std::int16_t control_flag = 0x20;
+  // `base_timestamp` is when compaction may drop the batch's tombstones (KIP-534).
+  static constexpr std::int16_t delete_horizon_flag = 0x40;
 };
+
+std::uint32_t crc32c(ByteView bytes);
 
 // Whether `batch`, taken as one whole batch, has the checksum that its header claims.
 bool checksum_matches(ByteView batch);
@@ -91,7 +106,7 @@ class BatchBuilder {
 
   BatchBuilder(Kind kind, Offset base_offset, Epoch epoch, Timestamp timestamp);
 
-  void add(std::optional<ByteView> key, ByteView value);
+  void add(std::optional<ByteView> key, std::optional<ByteView> value);
 
   [[nodiscard]] std::int32_t record_count() const { return header_.record_count; }
   [[nodiscard]] Offset end_offset() const { return header_.base_offset + header_.record_count; }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/frame.h"
 #include "base/ids.h"
 #include "base/uuid.h"
 #include "protocol/error_code.h"
@@ -53,6 +54,15 @@ struct TypeList {
   static bool any_of(Visitor&& visit) {
     return (visit.template operator()<Types>() || ...);
   }
+};
+
+// Record batches in a Fetch response: bytes in memory, and then any that are sent from their file.
+struct LogSlice {
+  SharedBytes bytes;
+  FileRange in_file;
+
+  [[nodiscard]] std::size_t size() const { return bytes.size() + in_file.size; }
+  bool operator==(const LogSlice&) const = default;
 };
 
 // Java refuses a longer string even where the encoding has room for it.

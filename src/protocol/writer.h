@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,8 @@ class Writer {
   void set_flexible(bool flexible) { flexible_ = flexible; }
 
   void bytes(ByteView raw);
+  // The range stays in its file, so only take_frame() gives all that was written.
+  void splice(FileRange range) { splices_.push_back({size_, std::move(range)}); }
 
   template <std::integral T>
   void integer(T number) {
@@ -37,6 +40,11 @@ class Writer {
   // The zigzag form, which only the records inside a batch use.
   void signed_varint(std::int64_t number) {
     unsigned_varint((static_cast<std::uint64_t>(number) << 1) ^ (number >> 63));
+  }
+
+  static std::size_t signed_varint_size(std::int64_t number) {
+    const auto zigzag = (static_cast<std::uint64_t>(number) << 1) ^ (number >> 63);
+    return (std::bit_width(zigzag | 1) + 6) / 7;
   }
 
   // The length of a string (Classic is int16), or of bytes or an array (int32). Null is -1.
@@ -59,6 +67,7 @@ class Writer {
   void clear() { size_ = 0; }
   // Leaves the writer empty.
   [[nodiscard]] Bytes take();
+  [[nodiscard]] Frame take_frame() { return {take(), std::exchange(splices_, {})}; }
 
  private:
   [[gnu::always_inline]] std::uint8_t* extend(std::size_t count) {
@@ -70,6 +79,7 @@ class Writer {
 
   Bytes buffer_;  // Only the first `size_` bytes are written.
   std::size_t size_ = 0;
+  std::vector<Frame::Splice> splices_;
   Version version_ = 0;
   bool flexible_ = false;
 };

@@ -117,9 +117,9 @@ void render(const Reply& reply, std::string_view listener, FetchResponse& respon
   if (partition == nullptr) return;
   partition->high_watermark = or_minus_one(reply.high_watermark);
   partition->log_start_offset = reply.log_start;
-  partition->records = SharedBytes();
+  partition->records.emplace();
   const Overloaded put{
-      [&](const Fetched& fetched) { partition->records = concatenate(fetched.batches); },
+      [&](const Fetched& fetched) { partition->records = {concatenate(fetched.batches)}; },
       [&](const Diverged& at) {
         partition->diverging_epoch = {at.last_shared.epoch, at.last_shared.offset};
       },
@@ -143,7 +143,7 @@ Reply parse(const FetchResponse& response, std::string_view listener) {
         } else if (snapshot.epoch >= Epoch(0)) {
           reply.body = NeedsSnapshot{snapshot};
         } else if (auto batches =
-                       RecordBatch::parse_all(partition.records.value_or(SharedBytes()))) {
+                       RecordBatch::parse_all(partition.records.value_or(LogSlice()).bytes)) {
           reply.body = Fetched{*std::move(batches)};
         } else {
           reply.error = ErrorCode::corrupt_message;

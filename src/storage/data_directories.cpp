@@ -86,10 +86,17 @@ Result<DataDirectories> read_data_directories(Disk& disk, const config::NodeConf
     meta.directory_id = Uuid::random(random);
     with_new_ids.emplace(path, meta);
   }
+  std::map<Path, Uuid> log_dirs;
+  for (const auto& [path, meta] : directories) {
+    if (config.roles.broker && std::ranges::count(config.log_dirs, path, normalized) > 0) {
+      log_dirs.emplace(path, *meta.directory_id);
+    }
+  }
   const Directory& metadata = directories.front();
   return DataDirectories{.cluster_id = metadata.meta.cluster_id,
                          .directory_id = *metadata.meta.directory_id,
                          .metadata_dir = metadata.path,
+                         .log_dirs = std::move(log_dirs),
                          .with_new_ids = std::move(with_new_ids)};
 }
 
@@ -100,26 +107,32 @@ Result<std::unique_ptr<DirectoryClaim>> DirectoryClaim::take(Disk& disk,
   claim->directories_ = TRY(read_data_directories(disk, config, random));
 
   const Path& metadata_dir = claim->directories_.metadata_dir;
-  const Path lock_file = metadata_dir / ".lock";
-  const bool existed = TRY(disk.exists(lock_file));
-  claim->lock_ = TRY(disk.try_lock(lock_file));
-  if (claim->lock_ == nullptr) {
-    return fail(
-        "{} is locked by another process; stop that Keelson or Kafka, or use another "
-        "directory",
-        metadata_dir.string());
+  TRY(claim->lock(metadata_dir));
+  for (const auto& [path, id] : claim->directories_.log_dirs) {
+    if (path != metadata_dir) TRY(claim->lock(path));
   }
-  if (!existed) claim->file_to_remove_ = lock_file;
   return claim;
+}
+
+Result<> DirectoryClaim::lock(const Path& directory) {
+  const Path lock_file = directory / ".lock";
+  const bool existed = TRY(disk_.exists(lock_file));
+  if (locks_.emplace_back(TRY(disk_.try_lock(lock_file))) == nullptr) {
+    return fail(
+        "{} is locked by another process; stop that Keelson or Kafka, or use another directory",
+        directory.string());
+  }
+  if (!existed) files_to_remove_.push_back(lock_file);
+  return {};
 }
 
 DirectoryClaim::~DirectoryClaim() {
   // A file that stays does no harm.
-  if (file_to_remove_) std::ignore = disk_.remove(*file_to_remove_);
+  for (const Path& file : files_to_remove_) std::ignore = disk_.remove(file);
 }
 
 Result<> DirectoryClaim::confirm() {
-  file_to_remove_.reset();
+  files_to_remove_.clear();
   for (const auto& [path, meta] : std::exchange(directories_.with_new_ids, {})) {
     TRY(write_meta_properties(disk_, path, meta));
   }

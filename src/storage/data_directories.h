@@ -20,6 +20,7 @@ struct DataDirectories {
   std::string cluster_id;
   Uuid directory_id;                            // Of the metadata directory.
   Path metadata_dir;                            // The parent of __cluster_metadata-0.
+  std::map<Path, Uuid> log_dirs;                // Where a broker keeps partitions, with the ids.
   std::map<Path, MetaProperties> with_new_ids;  // Not saved yet.
 };
 
@@ -46,10 +47,12 @@ class DirectoryClaim {
  private:
   explicit DirectoryClaim(Disk& disk) : disk_(disk) {}
 
+  [[nodiscard]] Result<> lock(const Path& directory);
+
   Disk& disk_;
   DataDirectories directories_;
-  std::unique_ptr<Lock> lock_;
-  std::optional<Path> file_to_remove_;
+  std::vector<std::unique_ptr<Lock>> locks_;
+  std::vector<Path> files_to_remove_;
 };
 
 }  // namespace keelson::storage

@@ -12,11 +12,13 @@ constexpr std::size_t epoch_digits = 10;
 
 Path partition_directory(const Path& metadata_dir) { return metadata_dir / "__cluster_metadata-0"; }
 
-std::string segment_name(Offset base) { return fmt::format("{:020}.log", base); }
+std::string segment_name(Offset base, std::string_view suffix) {
+  return fmt::format("{:020}{}", base, suffix);
+}
 
-std::optional<Offset> parse_segment_name(std::string_view name) {
+std::optional<Offset> parse_segment_name(std::string_view name, std::string_view suffix) {
   const auto base = parse_integer<std::int64_t>(name.substr(0, offset_digits));
-  if (!base || *base < 0 || segment_name(Offset(*base)) != name) return {};
+  if (!base || *base < 0 || segment_name(Offset(*base), suffix) != name) return {};
   return Offset(*base);
 }
 

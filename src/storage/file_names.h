@@ -1,6 +1,6 @@
 #pragma once
 
-// Kafka's names for the files of the metadata log.
+// Kafka's names for the files of a log.
 
 #include <optional>
 #include <string>
@@ -17,8 +17,9 @@ inline constexpr LogEnd zero_snapshot;
 // The folder of `__cluster_metadata-0` inside the metadata directory.
 Path partition_directory(const Path& metadata_dir);
 
-std::string segment_name(Offset base);
-std::optional<Offset> parse_segment_name(std::string_view name);
+// The files that belong to a segment differ from it in their suffixes.
+std::string segment_name(Offset base, std::string_view suffix = ".log");
+std::optional<Offset> parse_segment_name(std::string_view name, std::string_view suffix = ".log");
 
 std::string snapshot_name(LogEnd id);
 std::optional<LogEnd> parse_snapshot_name(std::string_view name);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
@@ -43,6 +44,7 @@ class SystemFile final : public File {
       : path_(std::move(path)), descriptor_(std::move(descriptor)), size_(size) {}
 
   [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] std::optional<int> descriptor() const override { return descriptor_.number(); }
 
   [[nodiscard]] Result<Bytes> read(std::uint64_t position, std::size_t count) const override {
     Bytes bytes(count);
@@ -88,7 +90,7 @@ class SystemFile final : public File {
  private:
   Path path_;
   Descriptor descriptor_;
-  std::uint64_t size_;
+  std::atomic<std::uint64_t> size_;
 };
 
 struct SystemLock final : Lock {
@@ -133,7 +135,9 @@ class SystemDisk final : public Disk {
   }
 
   Result<> remove(const Path& path) override {
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) return cannot("remove", path);
+    std::error_code error;
+    fs::remove_all(path, error);
+    if (error) return cannot("remove", path, error);
     return {};
   }
 
@@ -145,12 +149,15 @@ class SystemDisk final : public Disk {
     return {};
   }
 
-  Result<> make_directories(const Path& directory) override {
-    if (directory.empty() || TRY(exists(directory))) return {};
-    TRY(make_directories(directory.parent_path()));
-    if (::mkdir(directory.c_str(), 0755) != 0 && errno != EEXIST)
-      return cannot("create", directory);
-    return sync_directory(directory.parent_path());
+  Result<> make_directory(const Path& directory) override {
+    if (::mkdir(directory.c_str(), 0755) == 0 || errno == EEXIST) return {};
+    return cannot("create", directory);
+  }
+
+  std::optional<fs::space_info> space(const Path& path) override {
+    std::error_code error;
+    const fs::space_info found = fs::space(path, error);
+    return error ? std::nullopt : std::optional(found);
   }
 
   Result<std::unique_ptr<Lock>> try_lock(const Path& path) override {

@@ -57,7 +57,7 @@ Result<std::vector<std::string>> FrozenDirectory::list(const Path& /*directory*/
 Result<> FrozenDirectory::rename(const Path& /*from*/, const Path& /*to*/) { return read_only(); }
 Result<> FrozenDirectory::remove(const Path& /*path*/) { return read_only(); }
 Result<> FrozenDirectory::sync_directory(const Path& /*directory*/) { return read_only(); }
-Result<> FrozenDirectory::make_directories(const Path& /*directory*/) { return read_only(); }
+Result<> FrozenDirectory::make_directory(const Path& /*directory*/) { return read_only(); }
 Result<std::unique_ptr<storage::Lock>> FrozenDirectory::try_lock(const Path& /*path*/) {
   return read_only();
 }

@@ -25,7 +25,7 @@ class FrozenDirectory final : public storage::Disk {
   Result<> rename(const Path& from, const Path& to) override;
   Result<> remove(const Path& path) override;
   Result<> sync_directory(const Path& directory) override;
-  Result<> make_directories(const Path& directory) override;
+  Result<> make_directory(const Path& directory) override;
   Result<std::unique_ptr<storage::Lock>> try_lock(const Path& path) override;
 
  private:

@@ -10,11 +10,15 @@
 
 #include <absl/strings/escaping.h>
 
+#include "protocol/broker_data.h"
 #include "protocol/cluster_messages.h"
 #include "protocol/config_messages.h"
 #include "protocol/control_record.h"
+#include "protocol/discovery_messages.h"
 #include "protocol/features.h"
+#include "protocol/group_messages.h"
 #include "protocol/json_printer.h"
+#include "protocol/log_messages.h"
 #include "protocol/metadata_record.h"
 #include "protocol/partition_messages.h"
 #include "protocol/quorum_messages.h"
@@ -76,11 +80,11 @@ void echo_lines() {
   for (Version version = 0; std::cin >> name >> version && std::getline(std::cin, digits);) {
     const std::string raw = absl::HexStringToBytes(digits.substr(1));
     const Result<std::string> answer =
-        name == "batch"
-            ? echo_batch(bytes_of(raw))
-            : echo_named<ClusterMessages, ConfigMessages, ControlRecords, MetadataRecords,
-                         PartitionMessages, QuorumMessages, SecurityMessages, SessionMessages,
-                         TopicMessages>(name, bytes_of(raw), version);
+        name == "batch" ? echo_batch(bytes_of(raw))
+                        : echo_named<BrokerData, ClusterMessages, ConfigMessages, ControlRecords,
+                                     DiscoveryMessages, GroupMessages, LogMessages, MetadataRecords,
+                                     PartitionMessages, QuorumMessages, SecurityMessages,
+                                     SessionMessages, TopicMessages>(name, bytes_of(raw), version);
     fmt::print("{}\n", answer ? *answer : answer.error().message);
   }
 }

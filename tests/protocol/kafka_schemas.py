@@ -8,21 +8,27 @@ from functools import cache
 from codegen.definitions import Versions
 from tests.cluster.harness.programs import KAFKA_JARS, KAFKA_VERSION
 
-FOLDERS = {"kafka-clients": "common/message/", "kafka-metadata": "common/metadata/"}
+# In each jar, the folder of the schemas and the package of the classes made from them.
+PLACES = {
+    "kafka-clients": ("common/message/", "common.message"),
+    "kafka-metadata": ("common/metadata/", "common.metadata"),
+    "kafka-group-coordinator": ("common/message/", "coordinator.group.generated"),
+    "kafka-storage": ("message/Producer", "server.log.remote.metadata.storage.generated"),
+}
 
 
 @cache
 def schemas():
     """By name. Each also gets the name of its Java class."""
     found = {}
-    for artifact, folder in FOLDERS.items():
+    for artifact, (folder, package) in PLACES.items():
         with zipfile.ZipFile(KAFKA_JARS / f"{artifact}-{KAFKA_VERSION}.jar") as jar:
             for path in jar.namelist():
                 if path.startswith(folder) and path.endswith(".json"):
                     schema = json.loads(re.sub(r"(?m)^\s*//.*$", "", jar.read(path).decode()))
                     suffix = "Data" if schema["type"] in ("request", "response") else ""
-                    package = "org.apache.kafka." + folder.replace("/", ".")
-                    found[schema["name"]] = schema | {"class": package + schema["name"] + suffix}
+                    name = schema["name"]
+                    found[name] = schema | {"class": f"org.apache.kafka.{package}.{name}{suffix}"}
     return found
 
 

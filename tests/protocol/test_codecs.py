@@ -33,6 +33,8 @@ def random_primitive(rng, kind):
             return rng.random() < 0.5
         case "uint16":
             return rng.choice([0, 65535, rng.randrange(65536)])
+        case "uint32":
+            return rng.choice([0, 2**32 - 1, rng.randrange(2**32)])
         case "float64":
             return float(f"{rng.randint(-9999, 9999)}e{rng.randint(-9, 11)}")
         case "string":

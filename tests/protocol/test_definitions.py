@@ -75,7 +75,9 @@ def test_definition_matches_kafkas_schema(block):
     versions = numbers(block.versions)
     assert versions == numbers(schema["validVersions"])
     assert versions & numbers(block.flexible) == versions & numbers(schema["flexibleVersions"])
-    if schema["type"] != "data":  # The ids of control records are checked in their batches.
+    if schema["type"].startswith("coordinator"):
+        assert block.id == schema["apiKey"]
+    elif schema["type"] != "data":  # The ids of control records are checked in their batches.
         assert block.kind == schema["type"].replace("metadata", "record")
         assert block.id == schema["apiKey"]
     ours = list(describe_ours(block, block.fields, versions))

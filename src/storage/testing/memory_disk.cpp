@@ -126,14 +126,19 @@ Result<std::vector<std::string>> MemoryDisk::list(const Path& directory) {
 }
 
 Result<> MemoryDisk::rename(const Path& from, const Path& to) {
-  if (!names_.contains(from)) return fail("cannot rename {}", from.string());
+  if (!TRY(exists(from))) return fail("cannot rename {}", from.string());
   TRY(spend_change());
+  if (directories_.contains(from)) {
+    move_directory(from, to);
+    return {};
+  }
   change_names(to.parent_path(), {{from, nullptr}, {to, names_.at(from)}});
   return {};
 }
 
 Result<> MemoryDisk::remove(const Path& path) {
   TRY(spend_change());
+  if (directories_.contains(path)) move_directory(path, {});
   change_names(path.parent_path(), {{path, nullptr}});
   return {};
 }
@@ -147,10 +152,27 @@ Result<> MemoryDisk::sync_directory(const Path& directory) {
   return {};
 }
 
-Result<> MemoryDisk::make_directories(const Path& directory) {
-  Path made;
-  for (const Path& part : directory) directories_.insert(made /= part);
+Result<> MemoryDisk::make_directory(const Path& directory) {
+  directories_.insert(directory);
   return {};
+}
+
+void MemoryDisk::move_directory(const Path& from, const Path& to) {
+  const auto move_names = [&](Names& names) {
+    const std::string prefix = from / "";
+    for (auto at = names.lower_bound(prefix); at != names.end() && at->first.starts_with(prefix);) {
+      if (!to.empty()) names[to / at->first.substr(prefix.size())] = at->second;
+      at = names.erase(at);
+    }
+  };
+  move_names(names_);
+  move_names(durable_names_);
+  for (NameChange& change : unsynced_names_) {
+    move_names(change.names);
+    if (change.directory == from.native()) change.directory = to;
+  }
+  directories_.erase(from);
+  if (!to.empty()) directories_.insert(to);
 }
 
 Result<std::unique_ptr<Lock>> MemoryDisk::try_lock(const Path& path) {

@@ -12,7 +12,8 @@
 
 namespace keelson::storage {
 
-// A disk that keeps no more than POSIX promises. For one thread.
+// A disk that keeps no more than POSIX promises, except that making, renaming and removing a
+// directory are durable at once. For one thread.
 class MemoryDisk final : public Disk {
  public:
   Result<std::unique_ptr<File>> open(const Path& path, Mode mode) override;
@@ -21,7 +22,7 @@ class MemoryDisk final : public Disk {
   Result<> rename(const Path& from, const Path& to) override;
   Result<> remove(const Path& path) override;
   Result<> sync_directory(const Path& directory) override;
-  Result<> make_directories(const Path& directory) override;
+  Result<> make_directory(const Path& directory) override;
   Result<std::unique_ptr<Lock>> try_lock(const Path& path) override;
 
   // Each file keeps a prefix of its unsynced writes, the last perhaps torn, and each directory any
@@ -69,12 +70,14 @@ class MemoryDisk final : public Disk {
   };
 
   [[nodiscard]] Result<> spend_change();
+  // An empty `to` removes it.
+  void move_directory(const Path& from, const Path& to);
   void change_names(const Path& directory, Names changed);
 
   Names names_;
   Names durable_names_;
   std::vector<NameChange> unsynced_names_;
-  std::set<std::string> directories_;
+  std::set<std::string> directories_{"/"};
   std::map<std::string, std::weak_ptr<int>> locks_;
   std::optional<int> changes_left_;
   bool fail_a_sync_ = false;

@@ -110,7 +110,9 @@ class Codec:
     def _write_field(self, field: Field, value: Any, array: bool) -> bytes:
         wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
         if not array and wire is None:
-            return self._write(fields_of(self.block, field), value)
+            if value is None:
+                return b"\xff"
+            return b"\x01" * bool(field.nullable) + self._write(fields_of(self.block, field), value)
         if not array and wire in FORMATS:
             return struct.pack(FORMATS[wire], value)
         value = value.encode() if isinstance(value, str) else value
@@ -124,7 +126,8 @@ class Codec:
     def _read_field(self, field: Field, data: io.BytesIO, array: bool) -> Any:
         wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
         if not array and wire is None:
-            return self._read(fields_of(self.block, field), data)
+            is_null = field.nullable and unpack(">b", data) < 0
+            return None if is_null else self._read(fields_of(self.block, field), data)
         if not array and wire in FORMATS:
             return unpack(FORMATS[wire], data)
         layout = ">h" if wire == "string" and not array else ">i"

@@ -6,19 +6,9 @@
 
 #include "base/functional.h"
 #include "base/link_error.h"
-#include "base/time.h"
 #include "protocol/frame.h"
 
-namespace keelson::client {
-
-struct CallOptions {
-  // From the call to the answer, with any queueing and dialling.
-  Duration timeout = 30s;
-  // The lowest version that can carry what the request says.
-  Version min_version = 0;
-  // If there is one, it runs whenever bytes of the answer arrive.
-  Task on_progress;
-};
+namespace keelson {
 
 // A request and its callback, with their types hidden so that one queue can hold any.
 class Call {
@@ -65,4 +55,4 @@ class TypedCall final : public Call {
   Callback<LinkResult<Response>> done_;
 };
 
-}  // namespace keelson::client
+}  // namespace keelson
