@@ -1,6 +1,6 @@
 # Each folder of src/ is one library, and may include only those listed before it.
-set(KEELSON_LAYERS base protocol config storage raft metadata security controller node api net
-                   client server tools cli)
+set(KEELSON_LAYERS base protocol config storage raft metadata security controller broker node
+                   api net client server tools cli)
 
 file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS src/*.h src/*.cpp)
 add_custom_command(
@@ -19,10 +19,10 @@ add_custom_target(check_layers DEPENDS layers.checked)
 # A testing/ subfolder holds fakes and fixtures; it becomes keelson_NAME_testing.
 function(keelson_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;TEST")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
   file(GLOB fakes CONFIGURE_DEPENDS testing/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|/main|/testing/[^/]*)\\.cpp$")
 
   add_library(keelson_${name} STATIC ${sources})
   target_include_directories(keelson_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)

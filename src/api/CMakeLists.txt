@@ -1,1 +1,1 @@
-keelson_library(api PUBLIC keelson_node)
+keelson_library(api PUBLIC keelson_node PRIVATE absl::strings)

@@ -7,22 +7,11 @@
 #include "api/discovery.h"
 #include "api/envelope.h"
 #include "api/handlers.h"
+#include "api/refusal.h"
 #include "api/update_features.h"
 
 namespace keelson::api {
 namespace {
-
-// The response that fails a whole request.
-template <class Request>
-typename Request::Response refusal(const Request& request, const ApiError& error) {
-  if constexpr (requires { controller::refuse(request, error); }) {
-    return controller::refuse(request, error);
-  } else {
-    typename Request::Response response{.error_code = error.code};
-    if constexpr (requires { response.error_message; }) response.error_message = error.message;
-    return response;
-  }
-}
 
 template <class Request, Right right, void (*handle)(Exchange, Request)>
 void admit(Exchange exchange, Result<Request> request) {
@@ -115,6 +104,11 @@ static_assert(std::ranges::is_sorted(table, {}, key_of));
 }  // namespace
 
 std::span<const Api> apis() { return table; }
+
+std::span<const Offer> offers() {
+  static constexpr auto offered = offers_of(table);
+  return offered;
+}
 
 const Api* find_api(std::int16_t key) {
   const auto* found = std::ranges::find(table, key, key_of);

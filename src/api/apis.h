@@ -3,6 +3,7 @@
 #include <span>
 
 #include "api/exchange.h"
+#include "api/versions.h"
 
 namespace keelson::api {
 
@@ -17,6 +18,7 @@ struct Api {
 
 // In the order of their keys.
 std::span<const Api> apis();
+std::span<const Offer> offers();
 const Api* find_api(std::int16_t key);
 
 }  // namespace keelson::api

@@ -9,11 +9,6 @@
 namespace keelson::api {
 
 void describe_versions(Exchange exchange, ApiVersionsRequest request);
-// The response to an ApiVersions request that is too new, in the layout that every client knows.
-Bytes refuse_version(const RequestHeader& header);
-// Only the APIs: a stranger learns nothing about the cluster, and is not taken for a voter.
-Bytes versions_before_login(const RequestHeader& header);
-
 void describe_cluster(Exchange exchange, DescribeClusterRequest request);
 
 }  // namespace keelson::api

@@ -1,7 +1,7 @@
 #include "api/dispatch.h"
 
 #include "api/apis.h"
-#include "api/discovery.h"
+#include "api/versions.h"
 #include "security/ip_address.h"
 
 namespace keelson::api {

@@ -4,25 +4,8 @@
 
 #include "api/authorization.h"
 #include "api/exchange.h"
-#include "controller/acls.h"
-#include "controller/alter_configs.h"
-#include "controller/alter_partition.h"
-#include "controller/client_quotas.h"
-#include "controller/config_access.h"
-#include "controller/create_partitions.h"
-#include "controller/create_topics.h"
-#include "controller/delegation_tokens.h"
-#include "controller/delete_topics.h"
-#include "controller/describe_configs.h"
-#include "controller/directories.h"
-#include "controller/elections.h"
-#include "controller/heartbeat.h"
+#include "api/refusal.h"
 #include "controller/loggers.h"
-#include "controller/producer_ids.h"
-#include "controller/reassignments.h"
-#include "controller/registration.h"
-#include "controller/scram_credentials.h"
-#include "controller/update_features.h"
 #include "node/node.h"
 #include "raft/wire.h"
 
@@ -105,17 +88,7 @@ void answer_from_image(Exchange exchange, Look look) {
 inline void describe_configs(Exchange exchange, DescribeConfigsRequest request) {
   auto look = [&config = exchange.node.config(), caller = exchange.caller,
                request = std::move(request)](const metadata::Image& image) mutable {
-    const security::Access access(config.authorizer, image.acl_index, caller);
-    std::vector<DescribeConfigsResponse::Outcome> denied;
-    std::erase_if(request.resources, [&](const DescribeConfigsRequest::Resource& wanted) {
-      const auto& [type, name, keys] = wanted;
-      const ApiResult<> allowed = controller::may_describe_configs(access, type, name);
-      if (!allowed) denied.push_back({allowed.error().code, allowed.error().message, type, name});
-      return !allowed;
-    });
-    DescribeConfigsResponse response = controller::describe(image, config, request);
-    std::ranges::move(denied, std::back_inserter(response.results));
-    return response;
+    return controller::describe(image, config, caller, std::move(request));
   };
   answer_from_image(std::move(exchange), std::move(look));
 }

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "api/apis.h"
-#include "api/discovery.h"
+#include "api/versions.h"
 #include "base/text.h"
 #include "config/settings_reader.h"
-#include "node/node.h"
 
 namespace keelson::api {
 namespace {
@@ -33,10 +31,10 @@ Result<Request> read(const RequestHeader& header, Reader& body) {
 
 }  // namespace
 
-LoginGate::LoginGate(const node::Node& node, const config::ListenerSecurityConfig& config,
+LoginGate::LoginGate(const Realm& realm, const config::ListenerSecurityConfig& config,
                      security::TokenCredentials& token_credentials, Origin origin,
                      const std::optional<std::string>& subject)
-    : node_(node),
+    : realm_(realm),
       config_(config),
       token_credentials_(token_credentials),
       origin_(std::move(origin)) {
@@ -60,7 +58,7 @@ std::optional<Step> LoginGate::intercept(ByteView frame) {
   if (!header) return refusal(header.error().message);
   const bool renews = header->api_key == SaslHandshakeRequest::schema.id && session_end_ != never;
   if (session_end_ && !attempt_ && !renews) {
-    if (node_.clock().now() < *session_end_) return std::nullopt;
+    if (realm_.clock().now() < *session_end_) return std::nullopt;
     return refusal(fmt::format("{} did not log in again in time; see connections.max.reauth.ms",
                                quote(origin_.principal.to_string())));
   }
@@ -70,9 +68,9 @@ std::optional<Step> LoginGate::intercept(ByteView frame) {
 
 // A password that was replaced while this node was away must not outlast its catching up.
 bool LoginGate::login_still_stands() {
-  if (!provisional_ || !node_.has_current_credentials()) return true;
+  if (!provisional_ || !realm_.has_current_credentials()) return true;
   const UserScramCredentialRecord used = *std::exchange(provisional_, std::nullopt);
-  const auto* current = node_.scram_credentials().find({used.name, used.mechanism});
+  const auto* current = realm_.scram_credentials().find({used.name, used.mechanism});
   return current != nullptr && current->stored_key == used.stored_key;
 }
 
@@ -82,12 +80,13 @@ Result<Step> LoginGate::negotiate(const RequestHeader& header, Reader& body) {
   } else if (header.api_key == SaslHandshakeRequest::schema.id) {
     return on_handshake(header, body);
   } else if (header.api_key == ApiVersionsRequest::schema.id) {
-    return Step{Step::Kind::reply, versions_before_login(header)};
+    return Step{Step::Kind::reply, versions_before_login(header, realm_.apis())};
   }
-  const Api* api = find_api(header.api_key);
+  const auto apis = realm_.apis();
+  const auto api = std::ranges::find(apis, header.api_key, &Offer::key);
   return fail(
       "it sent {} without a login, but the listener {} uses SASL; see its security protocol",
-      api == nullptr ? "a request" : api->schema.name, quote(origin_.listener));
+      api == apis.end() ? "a request" : api->name, quote(origin_.listener));
 }
 
 Result<Step> LoginGate::on_handshake(const RequestHeader& header, Reader& body) {
@@ -107,8 +106,8 @@ Result<Step> LoginGate::on_handshake(const RequestHeader& header, Reader& body) 
     return fail("it logged in with {}, and cannot change to {}", mechanism_->name, wanted);
   }
   mechanism_ = &*chosen;
-  attempt_ = {security::SaslServer(wanted), node_.clock().now(), header.api_version == 0,
-              !node_.has_current_credentials()};
+  attempt_ = {security::SaslServer(wanted), realm_.clock().now(), header.api_version == 0,
+              !realm_.has_current_credentials()};
   return Step{Step::Kind::reply, reply_to(header, response)};
 }
 
@@ -126,7 +125,7 @@ Result<Step> LoginGate::on_authenticate(const RequestHeader& header, Reader& bod
   if (attempt_) return Step{Step::Kind::reply, reply_to(header, response)};
   if (session_end_ != never) {  // Zero would say that it never ends.
     response.session_lifetime_ms =
-        std::max<std::int64_t>(1, to_millis(*session_end_ - node_.clock().now()));
+        std::max<std::int64_t>(1, to_millis(*session_end_ - realm_.clock().now()));
   }
   return Step{Step::Kind::admit, reply_to(header, response)};
 }
@@ -139,11 +138,9 @@ Step LoginGate::on_bare_message(ByteView message) {
 
 // Ends the attempt if this message completes it.
 Result<std::string> LoginGate::answer(ByteView message) {
-  const Timestamp wall_time = node_.clock().wall_time();
-  const metadata::DelegationTokens none;  // A stale image may hold tokens that have been revoked.
-  const security::Accounts accounts{config_.sasl->plain_passwords, node_.scram_credentials(),
-                                    node_.has_caught_up() ? node_.image().delegation_tokens : none,
-                                    token_credentials_, wall_time};
+  const Timestamp wall_time = realm_.clock().wall_time();
+  const security::Accounts accounts{config_.sasl->plain_passwords, realm_.scram_credentials(),
+                                    realm_.delegation_tokens(), token_credentials_, wall_time};
   auto answered = attempt_->server.answer(text_of(message), accounts);
   if (!answered)
     return fail("its login by {} failed: {}", mechanism_->name, answered.error().message);
@@ -160,7 +157,7 @@ Result<std::string> LoginGate::answer(ByteView message) {
   session_end_ = mechanism_->session_max > 0ms ? attempt_->began + mechanism_->session_max : never;
   if (expires) {
     const Duration left = config::saturating_duration(std::max(0ms, *expires - wall_time).count());
-    session_end_ = std::min(*session_end_, node_.clock().now() + left);
+    session_end_ = std::min(*session_end_, realm_.clock().now() + left);
   }
   attempt_.reset();
   return std::move(answered->message);

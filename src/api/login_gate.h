@@ -4,6 +4,7 @@
 #include <string>
 
 #include "api/dispatch.h"
+#include "api/realm.h"
 #include "protocol/frame.h"
 #include "security/sasl_server.h"
 
@@ -26,7 +27,7 @@ class LoginGate {
   };
 
   // `subject` is that of the peer's certificate. The first three arguments must outlive it.
-  LoginGate(const node::Node& node, const config::ListenerSecurityConfig& config,
+  LoginGate(const Realm& realm, const config::ListenerSecurityConfig& config,
             security::TokenCredentials& token_credentials, Origin origin,
             const std::optional<std::string>& subject);
 
@@ -49,7 +50,7 @@ class LoginGate {
   Step on_bare_message(ByteView message);
   Result<std::string> answer(ByteView message);
 
-  const node::Node& node_;
+  const Realm& realm_;
   const config::ListenerSecurityConfig& config_;
   security::TokenCredentials& token_credentials_;
   Origin origin_;

@@ -181,16 +181,29 @@ bool is_wildcard_host(std::string_view host) { return host == "0.0.0.0" || host 
 void read_listeners(SettingsReader& settings, NodeConfig& config) {
   const Names names = read_controller_names(settings);
   Listeners listeners = read_listener_list(settings, listeners_key);
+  if (!config.roles.controller && !settings.word(listeners_key)) {
+    listeners.push_back({.name = "PLAINTEXT", .port = 9092});
+  }
   const Listeners advertised = read_listener_list(settings, advertised_key);
   check_ports(settings, listeners);
   if (settings.are_sound({listeners_key, names_key, "process.roles"})) {
     check_against_roles(settings, config.roles, names, listeners);
   }
-  assign_protocols(settings,
-                   settings.word(protocol_map_key) ? read_protocol_map(settings)
-                                                   : default_protocol_map(names, listeners),
-                   listeners);
+  const ProtocolMap protocols = settings.word(protocol_map_key)
+                                    ? read_protocol_map(settings)
+                                    : default_protocol_map(names, listeners);
+  assign_protocols(settings, protocols, listeners);
+  if (!names.empty()) {
+    Listeners first{{.name = names.front()}};
+    assign_protocols(settings, protocols, first);
+    config.quorum_listener = first.front();
+  }
 
+  for (const SecuredListener& listener : listeners) {
+    if (!config.roles.broker || contains(names, listener.name)) continue;
+    config.broker.listeners.push_back(listener);
+    config.broker.advertised_listeners.push_back(advertise(settings, listener, advertised));
+  }
   for (const std::string& name : names) {
     if (const SecuredListener* listener = find_listener(listeners, name)) {
       config.controller_listeners.push_back(*listener);

@@ -18,7 +18,7 @@ bool uses_sasl(std::int16_t protocol);
 // Whether the host stands for every interface, so that nobody can connect to it.
 bool is_wildcard_host(std::string_view host);
 
-// Fills in the controller's listeners, given `config.roles`.
+// Fills in the listeners of each role, given `config.roles`.
 void read_listeners(SettingsReader& settings, NodeConfig& config);
 
 }  // namespace keelson::config

@@ -24,9 +24,10 @@ Names names_in(const std::string& text) {
 Names settings_read() {
   Report report;
   const NodeConfig config = read_node_config(testing::properties_with(R"(
-    listeners=A://:1,B://:2
+    process.roles=broker,controller
+    listeners=A://:1,B://:2,C://:3
     controller.listener.names=A,B
-    listener.security.protocol.map=A:SASL_SSL,B:SSL
+    listener.security.protocol.map=A:SASL_SSL,B:SSL,C:SASL_PLAINTEXT
     sasl.enabled.mechanisms=PLAIN
     sasl.mechanism.controller.protocol=PLAIN
     authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
@@ -36,11 +37,12 @@ Names settings_read() {
     read_listener_security(config.properties, listener, report);
   }
   read_quorum_login(config, report);
+  read_broker_login(config, config.controller_listeners.front(), report);
   refuse_unsupported(config, report);
 
   Names names{"config.providers"};
   for (const std::string& key : report.consulted) {
-    names.insert(std::regex_replace(key, std::regex(R"(^listener\.name\.a\.(plain\.)?)"), ""));
+    names.insert(std::regex_replace(key, std::regex(R"(^listener\.name\.[abc]\.(plain\.)?)"), ""));
   }
   for (const Key* key : group_settings()) names.emplace(key->name);
   return names;

@@ -36,7 +36,7 @@ Roles read_roles(SettingsReader& settings) {
   Roles roles{.broker = false, .controller = false};
   const auto names = settings.list(roles_key);
   if (names.empty() && settings.are_sound({roles_key})) {
-    settings.refuse(roles_key, "not set; add process.roles=controller");
+    settings.refuse(roles_key, "not set; add process.roles=controller, or broker, or both");
   }
   for (const std::string_view name : names) {
     if (to_upper(name) == "BROKER") {
@@ -246,6 +246,7 @@ NodeConfig read_node_config(const Properties& properties, Report& report) {
   read_quorum(settings, config.quorum);
   read_metadata_log(settings, config.metadata_log);
   read_controller(settings, config.controller);
+  if (config.roles.broker) read_broker(settings, config.broker);
   read_network(settings, config.network);
   read_authorizer(settings, config.authorizer);
   read_tokens(settings, config.tokens);

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/time.h"
+#include "config/broker_config.h"
 #include "config/properties.h"
 #include "config/report.h"
 #include "protocol/common.h"
@@ -93,10 +94,13 @@ struct NodeConfig {
   // means every interface in the first, and this machine's name in the second.
   std::vector<SecuredListener> controller_listeners;
   std::vector<SecuredListener> advertised_controller_listeners;
+  // The name and the protocol by which controllers are reached: the first of those names.
+  SecuredListener quorum_listener{.name = "CONTROLLER"};
 
   QuorumConfig quorum;
   MetadataLogConfig metadata_log;
   ControllerConfig controller;
+  BrokerConfig broker;
   NetworkConfig network;
   AuthorizerConfig authorizer;
   TokenConfig tokens;
@@ -107,8 +111,7 @@ struct NodeConfig {
   Properties properties;  // Topic defaults and the settings for security are read from these.
 };
 
-// Accepts any role, since a broker's directories can be formatted too. After a fault, the result
-// is good only for finding more of them.
+// After a fault, the result is good only for finding more of them.
 NodeConfig read_node_config(const Properties& properties, Report& report);
 // The same, for a caller that has no use for warnings.
 [[nodiscard]] Result<NodeConfig> parse_node_config(const Properties& properties);

@@ -48,10 +48,11 @@ std::string Scope::mechanism_key(std::string_view mechanism, std::string_view na
 }
 
 std::optional<TlsConfig> read_listener_tls(const Properties& properties,
-                                           const SecuredListener& listener, Report& report) {
+                                           const SecuredListener& listener, Report& report,
+                                           Use use) {
   if (!uses_tls(listener.security_protocol)) return std::nullopt;
   Scope scope(properties, report, listener.name);
-  return read_tls(scope, uses_sasl(listener.security_protocol));
+  return read_tls(scope, uses_sasl(listener.security_protocol), use);
 }
 
 ListenerSecurityConfig read_listener_security(const Properties& properties,
@@ -80,11 +81,18 @@ ListenerSecurityConfig read_listener_security(const Properties& properties,
 }
 
 std::optional<LoginConfig> read_quorum_login(const NodeConfig& config, Report& report) {
-  if (config.controller_listeners.empty()) return std::nullopt;
-  const SecuredListener& listener = config.controller_listeners.front();
+  const SecuredListener& listener = config.quorum_listener;
   if (!uses_sasl(listener.security_protocol)) return std::nullopt;
   Scope scope(config.properties, report, listener.name);
-  return read_login(scope, "sasl.mechanism.controller.protocol", names_a_peer(config));
+  return read_login(scope, "sasl.mechanism.controller.protocol",
+                    config.roles.broker || names_a_peer(config));
+}
+
+std::optional<LoginConfig> read_broker_login(const NodeConfig& config,
+                                             const SecuredListener& listener, Report& report) {
+  if (!uses_sasl(listener.security_protocol)) return std::nullopt;
+  Scope scope(config.properties, report, listener.name);
+  return read_login(scope, "sasl.mechanism.inter.broker.protocol", true);
 }
 
 ClientSecurityConfig read_client_security(const Properties& properties, Report& report) {
@@ -94,7 +102,7 @@ ClientSecurityConfig read_client_security(const Properties& properties, Report& 
   const std::int16_t protocol = scope.settings.accept(protocol_key, parse_security_protocol(name))
                                     .value_or(plaintext_protocol);
   ClientSecurityConfig security;
-  if (uses_tls(protocol)) security.tls = read_tls(scope, uses_sasl(protocol));
+  if (uses_tls(protocol)) security.tls = read_tls(scope, uses_sasl(protocol), Use::dialling);
   if (uses_sasl(protocol)) security.login = read_login(scope, "sasl.mechanism", true);
   return security;
 }

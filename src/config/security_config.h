@@ -76,14 +76,22 @@ struct ListenerSecurityConfig {
   Duration refusal_delay = 100ms;
 };
 
+// A node that is only a broker has the settings of the controllers' listener just to reach them.
+enum class Use { listening, dialling };
+
 // Only the stores, the protocols and the like, which a running node reads again and again.
 std::optional<TlsConfig> read_listener_tls(const Properties& properties,
-                                           const SecuredListener& listener, Report& report);
+                                           const SecuredListener& listener, Report& report,
+                                           Use use = Use::listening);
 ListenerSecurityConfig read_listener_security(const Properties& properties,
                                               const SecuredListener& listener, Report& report);
 
-// For the other controllers. As in Kafka, the first listener's settings apply.
+// For the controllers. As in Kafka, the first listener's settings apply.
 std::optional<LoginConfig> read_quorum_login(const NodeConfig& config, Report& report);
+
+// For the other brokers.
+std::optional<LoginConfig> read_broker_login(const NodeConfig& config,
+                                             const SecuredListener& listener, Report& report);
 
 // From the file of a --command-config option.
 ClientSecurityConfig read_client_security(const Properties& properties, Report& report);

@@ -32,7 +32,7 @@ class Scope {
 };
 
 // tls_settings.cpp
-TlsConfig read_tls(Scope& scope, bool with_sasl);
+TlsConfig read_tls(Scope& scope, bool with_sasl, Use use);
 
 // sasl_settings.cpp
 SaslConfig read_sasl(Scope& scope);

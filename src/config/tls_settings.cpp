@@ -30,12 +30,12 @@ StoreConfig read_store(Scope& scope, std::string_view kind, std::string_view inl
   return store;
 }
 
-StoreConfig read_key_store(Scope& scope) {
+StoreConfig read_key_store(Scope& scope, Use use) {
   StoreConfig store = read_store(scope, "keystore", "key");
   const std::string_view chain = scope.settings.secret(scope.key("ssl.keystore.certificate.chain"));
   if (!store.pem.empty()) store.pem.append("\n").append(chain);
   const std::string location = scope.key("ssl.keystore.location");
-  if (!store.is_set() && !scope.is_client() &&
+  if (!store.is_set() && use == Use::listening &&
       scope.settings.are_sound({location, scope.key("ssl.keystore.key")})) {
     scope.settings.refuse(location, "not set, but the listener {} uses SSL; name its key store",
                           quote(to_upper(scope.listener)));
@@ -77,13 +77,13 @@ void read_protocols(Scope& scope, TlsConfig& tls) {
 
 }  // namespace
 
-TlsConfig read_tls(Scope& scope, bool with_sasl) {
+TlsConfig read_tls(Scope& scope, bool with_sasl, Use use) {
   scope.settings.refuse_plugin(scope.key("ssl.engine.factory.class"), "TLS engine");
-  TlsConfig tls{.key_store = read_key_store(scope),
+  TlsConfig tls{.key_store = read_key_store(scope, use),
                 .key_password = read_password(scope, "ssl.key.password"),
                 .trust_store = read_store(scope, "truststore", "certificates"),
                 .checks_host_name = read_host_name_check(scope)};
-  if (!scope.is_client()) tls.client_auth = read_client_auth(scope, with_sasl);
+  if (use == Use::listening) tls.client_auth = read_client_auth(scope, with_sasl);
   read_protocols(scope, tls);
 
   const std::string suites_key = scope.key("ssl.cipher.suites");

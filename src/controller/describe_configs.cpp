@@ -8,6 +8,7 @@
 #include "config/group_keys.h"
 #include "config/key_warnings.h"
 #include "config/topic_keys.h"
+#include "controller/config_access.h"
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
 #include "controller/loggers.h"
@@ -232,6 +233,21 @@ DescribeConfigsResponse describe(const metadata::Image& image, const config::Nod
     response.results.push_back({ErrorCode::none, std::nullopt, wanted.resource_type,
                                 wanted.resource_name, *std::move(entries)});
   }
+  return response;
+}
+
+DescribeConfigsResponse describe(const metadata::Image& image, const config::NodeConfig& config,
+                                 const security::Caller& caller, DescribeConfigsRequest request) {
+  const security::Access access(config.authorizer, image.acl_index, caller);
+  std::vector<DescribeConfigsResponse::Outcome> denied;
+  std::erase_if(request.resources, [&](const DescribeConfigsRequest::Resource& wanted) {
+    const auto& [type, name, keys] = wanted;
+    const ApiResult<> allowed = may_describe_configs(access, type, name);
+    if (!allowed) denied.push_back({allowed.error().code, allowed.error().message, type, name});
+    return !allowed;
+  });
+  DescribeConfigsResponse response = describe(image, config, request);
+  std::ranges::move(denied, std::back_inserter(response.results));
   return response;
 }
 

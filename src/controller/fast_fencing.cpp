@@ -34,6 +34,13 @@ bool may_fence_another(const Context& context) {
   return fenced_early < std::max<std::size_t>(1, (in_service + fenced_early) / 3);
 }
 
+// A combined node of ours gives both roles one incarnation id. If the controller's has changed
+// hands, so has the broker's.
+bool is_controller(const Context& context, const BrokerRegistrationRequest& request) {
+  const RegisterControllerRecord* controller = context.image.controllers.find(request.broker_id);
+  return controller != nullptr && controller->incarnation_id == request.incarnation_id;
+}
+
 }  // namespace
 
 Decision<bool> fence_on_evidence(const Context& context, NodeId id, BrokerEpoch epoch) {
@@ -57,7 +64,9 @@ bool may_replace(const Context& context, const BrokerRegistrationRequest& reques
   // A broker leaves its epoch to the next process only once it has stopped serving.
   if (request.previous_broker_epoch == known.broker_epoch) return true;
   // Two processes cannot both hold the locks of the same directories.
-  return (!in_session || is_fenced_early(context, known)) && !known.log_dirs.empty() &&
+  const bool is_gone =
+      !in_session || is_fenced_early(context, known) || is_controller(context, request);
+  return is_gone && !known.log_dirs.empty() &&
          std::ranges::is_permutation(known.log_dirs, request.log_dirs);
 }
 

@@ -1,1 +1,1 @@
-keelson_library(node PUBLIC keelson_storage keelson_raft keelson_controller)
+keelson_library(node PUBLIC keelson_storage keelson_raft keelson_broker)

@@ -14,7 +14,8 @@ Result<std::unique_ptr<Node>> Node::open(Environment environment, config::NodeCo
   storage::Disk& disk = environment.disk;
   const storage::Survey found =
       TRY(survey_and_repair(disk, storage::partition_directory(identity.metadata_dir), config));
-  auto bootstrap = TRY(read_bootstrap_records(disk, found));
+  auto bootstrap = config.roles.controller ? TRY(read_bootstrap_records(disk, found))
+                                           : std::vector<MetadataRecord>();
   auto credentials = config.serves_scram ? TRY(read_stored_credentials(disk, found, bootstrap))
                                          : metadata::ScramCredentials();
   raft::Quorum::Stored stored = stored_quorum(found, config);
@@ -34,6 +35,7 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
     : environment_(std::move(environment)),
       config_(std::move(config)),
       identity_(std::move(identity)),
+      incarnation_(Uuid::random(random)),
       stored_credentials_(std::move(recovered.credentials)),
       replica_(environment_, identity_.cluster_id,
                raft::Quorum(quorum_settings(config_, identity_.directory_id),
@@ -56,8 +58,7 @@ Node::Node(Environment environment, config::NodeConfig config, Identity identity
       broker_watch_(environment_.loop, environment_.network,
                     config_.controller.broker_session_timeout,
                     std::bind_front(&Node::accuse, this)),
-      registration_(environment_, config_, Uuid::random(random), replica_.quorum(),
-                    applied_.timeline,
+      registration_(environment_, config_, incarnation_, replica_.quorum(), applied_.timeline,
                     [this](OperationPtr operation) { submit(std::move(operation)); }),
       snapshotter_(environment_, config_.metadata_log,
                    storage::partition_directory(identity_.metadata_dir), replica_, applied_),
@@ -112,6 +113,7 @@ void Node::accuse(NodeId broker, BrokerEpoch epoch) {
 void Node::on_quorum_change() {
   // First, so that a write which committed in our last step as leader is acknowledged.
   feed_.advance();
+  publish();
 
   const std::optional<raft::Tenure> tenure = quorum().tenure();
   if (tenure != tenure_) {
@@ -141,11 +143,27 @@ void Node::on_output(StateMachine::Output output) {
     applied_ = *std::move(output.applied);
     feed_.on_applied();
     commit_marker_.on_committed(applied_.end);
-    registration_.check();
-    if (config_.controller.fast_fencing) broker_watch_.follow(image().brokers);
+    if (config_.roles.controller) {
+      registration_.check();
+      if (config_.controller.fast_fencing) broker_watch_.follow(image().brokers);
+    }
+    publish();
     snapshotter_.take_if_due();
   }
   for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));
+}
+
+void Node::publish() {
+  if (!subscriber_ || !has_current_credentials()) return;
+  const std::tuple latest(applied_.end.offset, quorum().epoch(), quorum().leader());
+  if (std::exchange(published_, latest) == latest) return;
+  subscriber_(
+      {.image = image(),
+       .end = applied_.end,
+       .quorum_epoch = quorum().epoch(),
+       .controller = raft::address_on(quorum().leader_endpoints(), config_.quorum_listener.name),
+       .voters = quorum().voters().size(),
+       .kraft_version = quorum().history().kraft_version()});
 }
 
 void Node::propose(raft::input::Proposal proposal) {

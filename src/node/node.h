@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/metadata.h"
 #include "config/node_config.h"
 #include "node/broker_watch.h"
 #include "node/commit_feed.h"
@@ -19,7 +20,8 @@
 
 namespace keelson::node {
 
-// One controller, assembled. It does not know whether its environment is real or simulated.
+// One replica of the metadata log, assembled: a controller, or the observer that feeds a broker.
+// It does not know whether its environment is real or simulated.
 // Use it on the loop; its callbacks run there too.
 class Node {
  public:
@@ -30,6 +32,7 @@ class Node {
 
   [[nodiscard]] const config::NodeConfig& config() const { return config_; }
   [[nodiscard]] const std::string& cluster_id() const { return identity_.cluster_id; }
+  [[nodiscard]] Uuid incarnation() const { return incarnation_; }
   [[nodiscard]] const Clock& clock() const { return environment_.loop; }
   [[nodiscard]] const raft::Quorum& quorum() const { return replica_.quorum(); }
   [[nodiscard]] const Applied& applied() const { return applied_; }
@@ -46,6 +49,9 @@ class Node {
   }
   void introduce(raft::input::Introduced peer) { replica_.step(peer); }
   void submit(OperationPtr operation);
+
+  // From now on, tells `subscriber` whenever the image or the leader changes, once caught up.
+  void subscribe(Callback<broker::Metadata> subscriber) { subscriber_ = std::move(subscriber); }
   [[nodiscard]] BrokerWatch& broker_watch() { return broker_watch_; }
 
   // Gives `done` the result of `look(image)`, which runs off the loop since it may take long.
@@ -76,6 +82,7 @@ class Node {
   void hand_over();
   void on_quorum_change();
   void on_output(StateMachine::Output output);
+  void publish();
   void propose(raft::input::Proposal proposal);
   void accuse(NodeId broker, BrokerEpoch epoch);
   [[nodiscard]] Task resign_because(std::string cause);
@@ -83,6 +90,7 @@ class Node {
   const Environment environment_;
   const config::NodeConfig config_;
   const Identity identity_;
+  const Uuid incarnation_;
   const metadata::ScramCredentials stored_credentials_;
 
   Replica replica_;
@@ -102,6 +110,8 @@ class Node {
   Snapshotter snapshotter_;
   Watchdog disk_watchdog_;
   Watchdog controller_watchdog_;
+  Callback<broker::Metadata> subscriber_;
+  std::tuple<Offset, Epoch, std::optional<NodeId>> published_;
   Task on_stopped_;
 };
 

@@ -8,10 +8,6 @@
 namespace keelson::node {
 namespace {
 
-const std::string& peer_listener(const config::NodeConfig& config) {
-  return config.controller_listeners.front().name;
-}
-
 // The log is served from the oldest snapshot that it reaches back to, whose epoch we know.
 LogEnd base_of(const storage::Survey& found) {
   if (found.start == Offset(0)) return {};
@@ -51,7 +47,7 @@ raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_
   }
   return {.self = {config.node_id, directory_id},
           .endpoints = std::move(endpoints),
-          .listener = peer_listener(config),
+          .listener = config.quorum_listener.name,
           .bootstrap_servers = quorum.bootstrap_servers,
           .fetch_timeout = quorum.fetch_timeout,
           .election_timeout = quorum.election_timeout,
@@ -60,7 +56,7 @@ raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_
           .retry_backoff = quorum.retry_backoff,
           .fetch_bytes_max = static_cast<std::size_t>(quorum.fetch_max_bytes),
           .snapshot_piece_bytes_max = static_cast<std::size_t>(quorum.fetch_snapshot_max_bytes),
-          .auto_join = quorum.auto_join,
+          .auto_join = quorum.auto_join && config.roles.controller,
           .fast_failover = quorum.fast_failover,
           .judge_silence = !quorum.fetch_timeout_is_set};
 }
@@ -68,7 +64,7 @@ raft::Settings quorum_settings(const config::NodeConfig& config, Uuid directory_
 raft::VoterHistory stored_voters(const storage::Survey& found, const config::NodeConfig& config) {
   const LogEnd snapshot = found.newest_snapshot();
   raft::VoterHistory voters(
-      raft::VoterSet::from_addresses(config.quorum.voters, peer_listener(config)));
+      raft::VoterSet::from_addresses(config.quorum.voters, config.quorum_listener.name));
   if (!found.snapshots.empty())
     voters.restart_at(snapshot.offset, found.snapshots.back().header.quorum);
   for (const RecordBatch& batch : found.control_batches) {
@@ -100,12 +96,18 @@ Result<> check_reachable(const raft::VoterSet& voters, const config::NodeConfig&
         config.metadata_log_dir);
   }
   for (const raft::Voter& voter : voters) {
+    if (voter.key.id == config.node_id && !config.roles.controller) {
+      return fail(
+          "node {} is a voter, but is only a broker; add controller to process.roles, or "
+          "remove it from the voters first",
+          config.node_id);
+    }
     if (voter.key.id != config.node_id &&
-        !raft::address_on(voter.endpoints, peer_listener(config))) {
+        !raft::address_on(voter.endpoints, config.quorum_listener.name)) {
       return fail(
           "voter {} has no listener named {}; put one that it has first in "
           "controller.listener.names",
-          voter.key.id, peer_listener(config));
+          voter.key.id, config.quorum_listener.name);
     }
   }
   return {};

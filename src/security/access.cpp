@@ -102,6 +102,17 @@ class Findings {
   bool denied_ = false;
 };
 
+std::vector<AclOperation> operations_on(ResourceType type) {
+  using enum AclOperation;
+  if (type == ResourceType::topic) {
+    return {read, write, create, delete_, alter, describe, describe_configs, alter_configs};
+  }
+  if (type == ResourceType::group)
+    return {read, delete_, describe, describe_configs, alter_configs};
+  return {create,           alter,         describe,        cluster_action,
+          describe_configs, alter_configs, idempotent_write};
+}
+
 }  // namespace
 
 bool Access::is_unrestricted() const {
@@ -137,6 +148,15 @@ ApiResult<> Access::require(AclOperation operation, Resource resource) const {
   // The name is left out, since a caller who gave a topic's id may not be meant to learn it.
   return fail(denial_code(resource.type), "{} is not authorized for {} here.", principal,
               operation_names.at(static_cast<int>(operation) - 1));
+}
+
+std::int32_t Access::authorized_operations(Resource resource) const {
+  if (!allows(AclOperation::describe, resource)) return 0;
+  std::int32_t bits = 0;
+  for (const AclOperation operation : operations_on(resource.type)) {
+    if (allows(operation, resource)) bits |= 1 << static_cast<int>(operation);
+  }
+  return bits;
 }
 
 }  // namespace keelson::security

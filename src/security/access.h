@@ -27,6 +27,8 @@ class Access {
   [[nodiscard]] bool allows(AclOperation operation, Resource resource) const;
   // The same, but a denial is logged, and is the *_AUTHORIZATION_FAILED error for the resource.
   [[nodiscard]] ApiResult<> require(AclOperation operation, Resource resource) const;
+  // A bit for the code of each operation that it may do, as responses list them.
+  [[nodiscard]] std::int32_t authorized_operations(Resource resource) const;
 
  private:
   const config::AuthorizerConfig& config_;

@@ -31,35 +31,73 @@ void warn_if_it_would_refuse_itself(const config::LoginConfig& login,
 std::vector<std::string> hosts_of(const SecuredListener& listener,
                                   const config::NodeConfig& config) {
   std::vector<std::string> hosts;
-  for (const SecuredListener& advertised : config.advertised_controller_listeners) {
-    if (advertised.name == listener.name && !advertised.host.empty()) {
-      hosts.push_back(advertised.host);
+  for (const auto* list :
+       {&config.advertised_controller_listeners, &config.broker.advertised_listeners}) {
+    for (const SecuredListener& advertised : *list) {
+      if (advertised.name == listener.name && !advertised.host.empty()) {
+        hosts.push_back(advertised.host);
+      }
     }
   }
   const auto voter = config.quorum.voters.find(config.node_id);
-  if (voter != config.quorum.voters.end() && &listener == &config.controller_listeners.front()) {
+  if (voter != config.quorum.voters.end() && listener.name == config.quorum_listener.name) {
     hosts.push_back(voter->second.host);
   }
   return hosts;
 }
 
+config::Use use_of(const NodeSecurity::Listener& listener) {
+  return listener.owner == NodeSecurity::Listener::Owner::none ? config::Use::dialling
+                                                               : config::Use::listening;
+}
+
+ClientSecurity dialling(const NodeSecurity::Listener& listener,
+                        const std::optional<config::LoginConfig>& login, config::Report& report) {
+  ClientSecurity security = ClientSecurity::open({.login = login}, report);
+  security.tls = listener.tls;
+  return security;
+}
+
 }  // namespace
 
 NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& report)
-    : properties_(config.properties), complaints_(config.controller_listeners.size()) {
+    : properties_(config.properties) {
   for (const SecuredListener& endpoint : config.controller_listeners) {
-    Listener& listener = listeners_.emplace_back(
-        Listener{endpoint, config::read_listener_security(properties_, endpoint, report),
-                 hosts_of(endpoint, config)});
-    if (listener.config.tls) listener.tls = TlsContext::open(*listener.config.tls, report);
+    add(Listener::Owner::controller, endpoint, config, report);
   }
-  const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
-  towards_peers_ = ClientSecurity::open({.login = login}, report);
+  if (!config.roles.controller) add(Listener::Owner::none, config.quorum_listener, config, report);
   if (listeners_.empty()) return;
-  towards_peers_.tls = listeners_.front().tls;
-  if (login && !listeners_.front().config.sasl->mechanisms.empty()) {
-    warn_if_it_would_refuse_itself(*login, *listeners_.front().config.sasl, properties_, report);
+
+  const Listener& first = listeners_.front();
+  const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
+  towards_peers_ = dialling(first, login, report);
+  towards_controllers_ = dialling(first, login, report);
+  if (login && first.config.sasl && !first.config.sasl->mechanisms.empty()) {
+    warn_if_it_would_refuse_itself(*login, *first.config.sasl, properties_, report);
   }
+
+  for (const SecuredListener& endpoint : config.broker.listeners) {
+    const Listener& added = add(Listener::Owner::broker, endpoint, config, report);
+    if (endpoint.name != config.broker.inter_broker_listener) continue;
+    towards_brokers_ = dialling(added, config::read_broker_login(config, endpoint, report), report);
+  }
+  complaints_.resize(listeners_.size());
+}
+
+const NodeSecurity::Listener& NodeSecurity::add(Listener::Owner owner,
+                                                const SecuredListener& endpoint,
+                                                const config::NodeConfig& config,
+                                                config::Report& report) {
+  Listener& listener = listeners_.emplace_back(Listener{owner, endpoint});
+  if (owner == Listener::Owner::none) {
+    listener.config.tls =
+        config::read_listener_tls(properties_, endpoint, report, use_of(listener));
+  } else {
+    listener.config = config::read_listener_security(properties_, endpoint, report);
+    listener.own_hosts = hosts_of(endpoint, config);
+  }
+  if (listener.config.tls) listener.tls = TlsContext::open(*listener.config.tls, report);
+  return listener;
 }
 
 bool NodeSecurity::uses_tls() const {
@@ -76,11 +114,11 @@ bool NodeSecurity::serves_scram() const {
 void NodeSecurity::renew_certificates() {
   config::resolve_variables(properties_);  // A key or a password may come from a provider.
   for (std::size_t i = 0; i < listeners_.size(); ++i) {
-    const auto& [endpoint, at_start, own_hosts, tls] = listeners_[i];
+    const auto& [owner, endpoint, at_start, own_hosts, tls] = listeners_[i];
     if (!tls) continue;
     config::Report report;
     const config::TlsConfig config =
-        config::read_listener_tls(properties_, endpoint, report).value();
+        config::read_listener_tls(properties_, endpoint, report, use_of(listeners_[i])).value();
     const Result<bool> renewed =
         report.faults.empty() ? tls->renew(config, own_hosts) : fail("{}", report.faults.front());
     const std::string complaint = renewed ? "" : renewed.error().message;

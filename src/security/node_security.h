@@ -9,10 +9,13 @@
 
 namespace keelson::security {
 
-// A controller's keys and passwords, ready for use.
+// A node's keys and passwords, ready for use.
 class NodeSecurity {
  public:
   struct Listener {
+    // The last is the controllers' listener on a node that only dials it.
+    enum class Owner { controller, broker, none };
+    Owner owner;
     SecuredListener endpoint;
     config::ListenerSecurityConfig config;
     std::vector<std::string> own_hosts;
@@ -24,6 +27,9 @@ class NodeSecurity {
 
   [[nodiscard]] const std::vector<Listener>& listeners() const { return listeners_; }
   [[nodiscard]] const ClientSecurity& towards_peers() const { return towards_peers_; }
+  // These two are for the broker's thread.
+  [[nodiscard]] const ClientSecurity& towards_controllers() const { return towards_controllers_; }
+  [[nodiscard]] const ClientSecurity& towards_brokers() const { return towards_brokers_; }
   [[nodiscard]] bool uses_tls() const;
   [[nodiscard]] bool serves_scram() const;
 
@@ -32,8 +38,13 @@ class NodeSecurity {
   void renew_certificates();
 
  private:
+  const Listener& add(Listener::Owner owner, const SecuredListener& endpoint,
+                      const config::NodeConfig& config, config::Report& report);
+
   std::vector<Listener> listeners_;
   ClientSecurity towards_peers_;
+  ClientSecurity towards_controllers_;
+  ClientSecurity towards_brokers_;
   config::Properties properties_;
   std::vector<std::string> complaints_;  // The last about each listener's new stores.
 };

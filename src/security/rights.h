@@ -47,6 +47,8 @@ struct Resource {
 inline constexpr Resource cluster{ResourceType::cluster, "kafka-cluster"};
 constexpr Resource topic(std::string_view name) { return {ResourceType::topic, name}; }
 
+constexpr Resource group(std::string_view id) { return {ResourceType::group, id}; }
+
 // As a resource's name, as a host, or after `User:`.
 inline constexpr std::string_view wildcard = "*";
 

@@ -41,7 +41,8 @@ bool await_name(const SecuredListener& listener) {
 }  // namespace
 
 bool await_own_names(const config::NodeConfig& config) {
-  return std::ranges::all_of(config.controller_listeners, await_name);
+  return std::ranges::all_of(config.controller_listeners, await_name) &&
+         std::ranges::all_of(config.broker.listeners, await_name);
 }
 
 }  // namespace keelson::server

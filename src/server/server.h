@@ -6,8 +6,9 @@
 
 namespace keelson::server {
 
-// Runs a controller on this thread and three more, until SIGTERM or SIGINT. Fails if it cannot
-// start. On a later error that it cannot safely outlive, it ends the process.
+// Runs a node on this thread and three more, and a broker on three of its own, until SIGTERM or
+// SIGINT. Fails if it cannot start. On a later error that it cannot safely outlive, it ends the
+// process.
 [[nodiscard]] Result<> run(const config::NodeConfig& config, security::NodeSecurity& security);
 
 }  // namespace keelson::server

@@ -1,0 +1,222 @@
+// Questions about logs, and DeleteRecords.
+
+#include <set>
+
+#include "api/broker/handlers.h"
+#include "base/log.h"
+
+namespace keelson::api {
+namespace {
+
+using broker::Partition;
+using broker::PartitionLog;
+using broker::PartitionPtr;
+using security::AclOperation;
+
+// What ListOffsets takes in place of a timestamp. Those below are about tiered storage.
+enum Special : std::int64_t { latest = -1, earliest = -2, max_timestamp = -3, earliest_local = -4 };
+
+Result<std::optional<PartitionLog::Found>, ErrorCode> find_offset(const Partition& partition,
+                                                                  std::int64_t wanted,
+                                                                  bool is_client) {
+  using Found = PartitionLog::Found;
+  PartitionLog& log = partition.log();
+  if (wanted == earliest || wanted == earliest_local) return Found{log.start(), no_timestamp};
+  if (wanted < earliest_local) return std::nullopt;
+
+  // A new leader's high watermark may be below one that the last leader showed (KIP-207).
+  const bool may_lag = is_client && log.high_watermark() < partition.leadership()->epoch_start();
+  const Offset limit = is_client ? log.high_watermark() : log.end();
+  Result<std::optional<Found>> found = Found{limit, no_timestamp};
+  if (wanted == max_timestamp) found = log.find_latest(limit);
+  if (wanted >= 0) found = log.find(Timestamp(Milliseconds(wanted)), limit);
+  if (!found) {
+    log::error("Cannot search {}: {}", partition.name(), found.error().message);
+    return tl::unexpected(ErrorCode::kafka_storage_error);
+  }
+  if (may_lag && (wanted < 0 || !*found)) return tl::unexpected(ErrorCode::offset_not_available);
+  return *found;
+}
+
+ApiResult<Offset> delete_before(Partition& partition, Offset wanted) {
+  const PartitionLog& log = partition.log();
+  if (log.config().compacts && !log.config().deletes)
+    return tl::unexpected(ApiError{ErrorCode::policy_violation});
+  const Offset offset = wanted == Offset(latest) ? log.high_watermark() : wanted;
+  if (offset < Offset(0) || offset > log.high_watermark())
+    return tl::unexpected(ApiError{ErrorCode::offset_out_of_range});
+  partition.delete_before(offset);
+  return offset;
+}
+
+// It is answered once every live replica has moved its start, and ours is durable.
+class Deletion {
+ public:
+  explicit Deletion(BrokerExchange exchange) : exchange_(std::move(exchange)) {}
+
+  void begin(const DeleteRecordsRequest::Topic& topic) {
+    const ErrorCode denial = exchange_.check(AclOperation::delete_, security::topic(topic.name));
+    auto& answers =
+        response_.topics.emplace_back(DeleteRecordsResponse::Topic{topic.name}).partitions;
+    answers.reserve(topic.partitions.size());
+    for (const auto& [index, offset] : topic.partitions) {
+      auto& answer = answers.emplace_back(DeleteRecordsResponse::Partition{index, Offset(-1)});
+      const auto led = exchange_.led(denial, exchange_.image().topics.find(topic.name), index);
+      const ApiResult<Offset> start =
+          led ? delete_before(**led, offset) : tl::unexpected(ApiError{led.error()});
+      answer.error_code = start ? ErrorCode::request_timed_out : start.error().code;
+      if (start) awaited_.push_back({*led, *start, &answer});
+    }
+  }
+
+  [[nodiscard]] std::vector<broker::Waitlist::Signal*> signals() const {
+    std::vector signals{&exchange_.context().on_metadata};  // A follower may be fenced.
+    for (const Awaited& each : awaited_) signals.push_back(&each.partition->on_committed);
+    return signals;
+  }
+
+  bool operator()(bool is_last) {
+    std::erase_if(awaited_, [&](const Awaited& each) {
+      const broker::Leadership* leadership = each.partition->leadership();
+      if (leadership == nullptr) {
+        each.answer->error_code = ErrorCode::not_leader_or_follower;
+        return true;
+      }
+      const Offset low =
+          leadership->low_watermark(each.partition->log().start(), exchange_.image());
+      if (low >= each.start) *each.answer = {each.answer->partition_index, low};
+      return low >= each.start;
+    });
+    if (!awaited_.empty() && !is_last) return false;
+    broker::LogStore& logs = exchange_.broker.logs();
+    logs.checkpoint([exchange = std::move(exchange_), response = std::move(response_)]() mutable {
+      exchange.respond(response);
+    });
+    return true;
+  }
+
+ private:
+  struct Awaited {
+    PartitionPtr partition;
+    Offset start;
+    DeleteRecordsResponse::Partition* answer;
+  };
+
+  BrokerExchange exchange_;
+  DeleteRecordsResponse response_;
+  std::vector<Awaited> awaited_;
+};
+
+}  // namespace
+
+void serve(BrokerExchange exchange, ListOffsetsRequest request) {
+  constexpr Version first_with_offset_not_available = 5;
+  ListOffsetsResponse response;
+  for (const ListOffsetsRequest::Topic& topic : request.topics) {
+    const ErrorCode denial = exchange.check(AclOperation::describe, security::topic(topic.name));
+    auto& answers = response.topics.emplace_back(ListOffsetsResponse::Topic{topic.name}).partitions;
+    for (const ListOffsetsRequest::Partition& wanted : topic.partitions) {
+      auto& answer = answers.emplace_back(ListOffsetsResponse::Partition{wanted.partition_index});
+      const auto led = exchange.led(denial, exchange.image().topics.find(topic.name),
+                                    wanted.partition_index, wanted.current_leader_epoch);
+      const auto found = led.and_then([&](const PartitionPtr& partition) {
+        return find_offset(*partition, wanted.timestamp, request.replica_id == NodeId(-1));
+      });
+      if (!found) {
+        const bool is_too_new = found.error() == ErrorCode::offset_not_available &&
+                                exchange.version() < first_with_offset_not_available;
+        answer.error_code = is_too_new ? ErrorCode::leader_not_available : found.error();
+      } else if (*found) {
+        answer.offset = (*found)->offset;
+        answer.timestamp = to_millis((*found)->timestamp);
+        answer.leader_epoch = wanted.timestamp == latest
+                                  ? (*led)->leader_epoch()
+                                  : or_minus_one((*led)->log().epochs().at(answer.offset));
+      }
+    }
+  }
+  exchange.respond(response);
+}
+
+void serve(BrokerExchange exchange, OffsetForLeaderEpochRequest request) {
+  const bool is_broker = exchange.access().allows(AclOperation::cluster_action, security::cluster);
+  OffsetForLeaderEpochResponse response;
+  for (const auto& [name, partitions] : request.topics) {
+    const ErrorCode denial =
+        is_broker ? ErrorCode::none : exchange.check(AclOperation::describe, security::topic(name));
+    auto& answers =
+        response.topics.emplace_back(OffsetForLeaderEpochResponse::Topic{name}).partitions;
+    for (const auto& [index, asked_in, epoch] : partitions) {
+      const auto led = exchange.led(denial, exchange.image().topics.find(name), index, asked_in);
+      auto& answer = answers.emplace_back(
+          OffsetForLeaderEpochResponse::Partition{led ? ErrorCode::none : led.error(), index});
+      if (!led || epoch < Epoch(0) || epoch > (*led)->leader_epoch()) continue;
+      const PartitionLog& log = (*led)->log();
+      const LogEnd end = epoch == (*led)->leader_epoch() ? LogEnd{epoch, log.end()}
+                                                         : log.epochs().end_of(epoch, log.end());
+      answer.leader_epoch = end.epoch;
+      answer.end_offset = end.offset;
+    }
+  }
+  exchange.respond(response);
+}
+
+void serve(BrokerExchange exchange, DeleteRecordsRequest request) {
+  broker::Waitlist& waitlist = exchange.context().waitlist;
+  const Instant deadline = exchange.deadline(request.timeout_ms);
+  Deletion deletion(std::move(exchange));
+  for (const DeleteRecordsRequest::Topic& topic : request.topics) deletion.begin(topic);
+  const auto signals = deletion.signals();
+  waitlist.wait(signals, deadline, std::move(deletion));
+}
+
+void serve(BrokerExchange exchange, DescribeLogDirsRequest request) {
+  DescribeLogDirsResponse response{.error_code =
+                                       exchange.check(AclOperation::describe, security::cluster)};
+  if (response.error_code != ErrorCode::none) return exchange.respond(response);
+  std::set<std::pair<std::string, std::int32_t>> wanted;
+  for (const auto& [name, indexes] :
+       request.topics.value_or(std::vector<DescribeLogDirsRequest::Topic>())) {
+    for (const std::int32_t index : indexes) wanted.emplace(name, index);
+  }
+  for (const broker::LogDirectory& directory : exchange.broker.logs().directories()) {
+    auto& described = response.results.emplace_back(
+        DescribeLogDirsResponse::Directory{.log_dir = directory.path()});
+    if (const auto space = exchange.context().environment.disk.space(directory.path())) {
+      described.total_bytes = static_cast<std::int64_t>(space->capacity);
+      described.usable_bytes = static_cast<std::int64_t>(space->available);
+    }
+    for (const auto& [id, entry] : directory.logs()) {
+      if (request.topics && !wanted.contains({entry.topic, id.index})) continue;
+      if (described.topics.empty() || described.topics.back().name != entry.topic)
+        described.topics.push_back({entry.topic});
+      described.topics.back().partitions.push_back(
+          {id.index, static_cast<std::int64_t>(entry.log->size())});
+    }
+  }
+  exchange.respond(response);
+}
+
+void serve(BrokerExchange exchange, DescribeProducersRequest request) {
+  DescribeProducersResponse response;
+  std::set<const Partition*> described;  // A repeat could make a small request cost a lot.
+  for (const auto& [name, indexes] : request.topics) {
+    const ErrorCode denial = exchange.check(AclOperation::read, security::topic(name));
+    auto& answers = response.topics.emplace_back(DescribeProducersResponse::Topic{name}).partitions;
+    for (const std::int32_t index : indexes) {
+      const auto led = exchange.led(denial, exchange.image().topics.find(name), index);
+      if (led && !described.insert(led->get()).second) continue;
+      auto& answer = answers.emplace_back(
+          DescribeProducersResponse::Partition{index, led ? ErrorCode::none : led.error()});
+      if (!led) continue;
+      for (const auto& [id, producer] : (*led)->log().producers().producers()) {
+        const auto& last = producer.batches.back();
+        answer.active_producers.push_back(
+            {id, producer.epoch, last.last_sequence, to_millis(last.appended), -1});
+      }
+    }
+  }
+  exchange.respond(response);
+}
+
+}  // namespace keelson::api

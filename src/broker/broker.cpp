@@ -1,0 +1,87 @@
+#include "broker/broker.h"
+
+#include "base/log.h"
+
+namespace keelson::broker {
+
+Broker::Broker(Environment environment, config::NodeConfig config, Identity identity, Random random,
+               Task on_ready)
+    : environment_(std::move(environment)),
+      config_(std::move(config)),
+      identity_(std::move(identity)),
+      logs_(environment_, identity_, config_.broker.upkeep, Random(random())),
+      coordinator_(context_, replicas_, forwarder_, Random(random())),
+      lifecycle_(context_, [this] { advance(); }),
+      on_ready_(std::move(on_ready)) {
+  logs_.load([this] {
+    phase_ = Phase::loaded;
+    on_loaded_ ? close(std::move(on_loaded_)) : advance();
+  });
+}
+
+void Broker::on_metadata(Metadata metadata) {
+  context_.metadata = std::move(metadata);
+  if (const std::optional<Address>& controller = context_.metadata.controller) {
+    has_controller_ = true;
+    lifecycle_.aim(*controller);
+    replicas_.aim(*controller);
+    forwarder_.aim(*controller);
+    producer_ids_.aim(*controller);
+  }
+  advance();
+  context_.waitlist.raise(context_.on_metadata);
+}
+
+void Broker::advance() {
+  if (phase_ == Phase::loaded && has_controller_) begin();
+  if (phase_ != Phase::running) return;
+
+  // Before its own registration, the roles in the metadata are those of an earlier process, which
+  // may have had records that this one lacks.
+  const metadata::Broker* own = context_.registration();
+  if (own == nullptr) {
+    replicas_.stand_down();
+    return coordinator_.follow_leaderships();
+  }
+  if (!environment_.must(replicas_.apply())) return;
+  coordinator_.follow_leaderships();
+  lifecycle_.on_metadata();
+  producer_ids_.stock_up();
+  if (on_ready_ && !own->fenced) std::exchange(on_ready_, nullptr)();
+}
+
+void Broker::begin() {
+  phase_ = Phase::running;
+  // A cluster that has never heard of this broker may be one that has lost its metadata.
+  if (!context_.image().brokers.contains(context_.self())) {
+    const auto is_known = [&](PartitionId id) {
+      return context_.image().topics.find(id.topic) != nullptr;
+    };
+    if (!environment_.must(logs_.remove_unless(is_known, LogDirectory::Fate::stray))) return;
+  }
+  std::optional<BrokerEpoch> clean_epoch = logs_.clean_epoch();
+  if (clean_epoch && !replicas_.has_every_counted_log()) {
+    log::warn(
+        "Some of this broker's partitions are not in log.dirs, so it starts as after a crash");
+    clean_epoch.reset();
+  }
+  lifecycle_.start(clean_epoch);
+}
+
+void Broker::shut_down(Task done) {
+  on_ready_ = nullptr;
+  if (phase_ == Phase::loading) {
+    on_loaded_ = std::move(done);
+  } else {
+    lifecycle_.stop([this, done = std::move(done)]() mutable { close(std::move(done)); });
+  }
+}
+
+void Broker::close(Task done) {
+  const bool has_begun = std::exchange(phase_, Phase::closing) == Phase::running;
+  replicas_.stand_down();
+  coordinator_.follow_leaderships();
+  logs_.close(has_begun ? lifecycle_.clean_epoch() : logs_.clean_epoch(), std::move(done));
+}
+
+}  // namespace keelson::broker
