@@ -7,6 +7,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
+#include "protocol/cluster_messages.h"
 #include "tools/child_process.h"
 #include "tools/leader_watch.h"
 
@@ -35,6 +36,37 @@ std::optional<std::string> last_words(const storage::Path& log) {
   return std::string(complaint);
 }
 
+// Asks the brokers until each of them lists them all.
+class BrokerRoll {
+ public:
+  BrokerRoll(net::EventLoop& loop, const std::vector<DevNode>& nodes, Task on_all)
+      : loop_(loop),
+        nodes_(nodes),
+        on_all_(std::move(on_all)),
+        again_(loop.make_alarm([this] { ask(); })) {
+    ask();
+  }
+
+  [[nodiscard]] bool all_serve() const { return serving_ == nodes_.size(); }
+
+ private:
+  void ask() {
+    connection_.emplace(loop_, nodes_[serving_].for_clients.value(), "keelson-dev");
+    connection_->call(DescribeClusterRequest(), {.timeout = 1s}, [this](const auto& response) {
+      const bool lists_all = response && response->brokers.size() >= nodes_.size();
+      if (lists_all) ++serving_;
+      all_serve() ? on_all_() : again_->set(loop_.now() + (lists_all ? 0ms : 10ms));
+    });
+  }
+
+  net::EventLoop& loop_;
+  const std::vector<DevNode>& nodes_;
+  Task on_all_;
+  std::unique_ptr<Alarm> again_;
+  std::optional<client::Connection> connection_;
+  std::size_t serving_ = 0;
+};
+
 class DevCluster {
  public:
   DevCluster(storage::Path program, DevDirectory dev, std::ostream& out)
@@ -52,10 +84,15 @@ class DevCluster {
     for (const DevNode& node : dev_.nodes) {
       children_.push_back(TRY(ChildProcess::start({program_, "start", node.config}, node.log)));
       addresses.push_back(node.address);
-      say("  node {}  pid {}  {}  log {}", node.id, children_.back().pid(), node.address,
-          node.log.string());
+      say("  node {}  pid {}  {}  log {}{}", node.id, children_.back().pid(), node.address,
+          node.log.string(),
+          node.for_clients ? fmt::format("  clients {}", *node.for_clients) : "");
     }
-    watch_.emplace(loop_, addresses, [this] { report_leader(); });
+    watch_.emplace(loop_, addresses, [this] {
+      report_leader();
+      announce_if_ready();
+    });
+    if (dev_.has_brokers) brokers_.emplace(loop_, dev_.nodes, [this] { announce_if_ready(); });
     loop_.run();
     if (outcome_) say("Stopped. The data stays in {} for the next run.", dev_.path.string());
     return outcome_;
@@ -78,15 +115,24 @@ class DevCluster {
                  (dev_.nodes.size() / 2) + 1, dev_.nodes.size());
     }
     say("Node {} leads in epoch {}.", leader->id, leader->epoch);
-    if (std::exchange(phase_, Phase::running) == Phase::starting) suggest_next_steps();
   }
 
-  void suggest_next_steps() {
-    const std::string config = shell_word(dev_.broker.config);
-    say("\nTo look at the quorum:");
+  void announce_if_ready() {
+    if (phase_ != Phase::starting || !reported_ || (brokers_ && !brokers_->all_serve())) return;
+    phase_ = Phase::running;
+    say("");
+    if (dev_.has_brokers) {
+      const Address& bootstrap = dev_.nodes.front().for_clients.value();
+      say("Ready. The bootstrap address is {}. To try it:", bootstrap);
+      say("  echo hello | kcat -b {0} -P -t greetings && kcat -b {0} -C -t greetings -e",
+          bootstrap);
+    }
+    const std::string config = shell_word(dev_.kafka_broker.config);
+    say("To look at the quorum:");
     say("  {} metadata-quorum --bootstrap-controller {} describe --status", shell_word(program_),
         dev_.nodes.front().address);
-    say("To attach a Kafka broker, which clients then find at {}:", dev_.broker.address);
+    say("To attach a Kafka broker{}, which clients then find at {}:",
+        dev_.has_brokers ? " (best with --controllers-only)" : "", dev_.kafka_broker.address);
     say("  kafka-storage.sh format --ignore-formatted --cluster-id {} --config {}", dev_.cluster_id,
         config);
     say("  kafka-server-start.sh {}", config);
@@ -117,6 +163,7 @@ class DevCluster {
   void stop() {
     if (std::exchange(phase_, Phase::stopping) == Phase::stopping) return signal_all(SIGKILL);
     watch_.reset();
+    brokers_.reset();
     signal_all(SIGTERM);
     signal_all(SIGCONT);  // The user may have paused one.
     give_up_->set(loop_.now() + stop_patience);
@@ -134,6 +181,7 @@ class DevCluster {
   std::unique_ptr<Alarm> give_up_;
   std::vector<ChildProcess> children_;  // In the order of `dev_.nodes`.
   std::optional<LeaderWatch> watch_;
+  std::optional<BrokerRoll> brokers_;
   std::optional<LeaderWatch::Leader> reported_;
   Phase phase_ = Phase::starting;
   Result<> outcome_;

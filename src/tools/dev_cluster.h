@@ -7,7 +7,7 @@
 namespace keelson::tools {
 
 // Runs each node as `program start FILE`, and tells what becomes of them, until a signal says stop.
-// It fails if a node ends before the quorum is up. No node is left running when it returns.
+// It fails if a node ends before the cluster is up. No node is left running when it returns.
 Result<> run_dev_cluster(const storage::Path& program, const DevOptions& options,
                          std::ostream& out);
 

@@ -1,6 +1,7 @@
 #include "tools/dev_directory.h"
 
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "base/text.h"
@@ -17,7 +18,8 @@ using storage::Path;
 
 constexpr auto loopback = "127.0.0.1";
 constexpr int default_nodes = 3;
-constexpr NodeId broker_id{101};
+constexpr int default_port = 9092;
+constexpr NodeId kafka_broker_id{101};
 
 // Empty if there is no such file.
 Result<Properties> read_properties(Disk& disk, const Path& path) {
@@ -25,10 +27,15 @@ Result<Properties> read_properties(Disk& disk, const Path& path) {
   return Properties::parse(text_of(text), path.string());
 }
 
-Result<Properties> update_properties(Disk& disk, const Path& path,
-                                     const std::map<std::string, std::string>& settings) {
+using Settings = std::map<std::string, std::string>;
+
+Result<Properties> update_properties(Disk& disk, const Path& path, const Settings& settings,
+                                     const Settings& defaults = {}) {
   Properties properties = TRY(read_properties(disk, path));
   for (const auto& [key, value] : settings) properties.set(key, value);
+  for (const auto& [key, value] : defaults) {
+    if (!properties.get(key)) properties.set(key, value);
+  }
   TRY(disk.make_directories(path.parent_path()));
   TRY(storage::replace_file(disk, path, bytes_of(properties.to_text())));
   return read_properties(disk, path);  // Again, so that a message can name the line of a setting.
@@ -52,51 +59,107 @@ Result<int> choose_size(const Properties& cluster, const Path& directory,
   return *size;
 }
 
-void lay_out(DevDirectory& dev, int size, int first_port) {
-  const auto at_port = [](int port) { return Address{loopback, static_cast<std::uint16_t>(port)}; };
-  for (int id = 1; id <= size; ++id) {
-    const Path home = dev.path / fmt::format("node-{}", id);
-    dev.nodes.push_back({NodeId(id), at_port(first_port + id - 1), home / "server.properties",
-                         home / "server.log"});
+// A quorum that was made without brokers may hold the topics of a Kafka broker, and stays as it is.
+Result<bool> choose_roles(const Properties& cluster, const Path& directory,
+                          const DevOptions& options) {
+  const bool has_brokers =
+      cluster.get("nodes") ? cluster.get("brokers") == "true" : !options.controllers_only;
+  if (has_brokers == options.controllers_only && (has_brokers || options.port)) {
+    return fail("{} holds nodes that are {} brokers; leave out {}, or give another --dir",
+                directory.string(), has_brokers ? "also" : "not",
+                has_brokers ? "--controllers-only" : "--port");
   }
-  dev.broker = {broker_id, at_port(first_port - 1), dev.path / "broker" / "broker.properties"};
+  return has_brokers;
 }
 
-// Asking first also makes sure that whoever answers on these ports later is one of ours.
-Result<> check_ports_are_free(const std::vector<DevNode>& nodes) {
+Address on_loopback(int port) { return {loopback, static_cast<std::uint16_t>(port)}; }
+
+// Asking first also makes sure that whoever answers on the port later is one of ours.
+Result<> check_is_free(const Address& address, std::string_view flag) {
   net::EventLoop loop;
-  for (const DevNode& node : nodes) {
-    const auto listener = net::listen(loop, node.address, {}, nullptr);
-    if (!listener) return fail("{} (--controller-port)", listener.error().message);
-  }
+  const auto listener = net::listen(loop, address, {}, nullptr);
+  if (!listener) return fail("{} ({})", listener.error().message, flag);
   return {};
 }
 
-std::map<std::string, std::string> settings_for(const DevNode& node, std::string role,
-                                                std::string_view listener,
-                                                const DevDirectory& dev) {
+Result<> lay_out(DevDirectory& dev, int size, const DevOptions& options) {
+  const int first_controller =
+      options.controller_port.value_or(options.port.value_or(default_port) + 1);
+  std::set<int> taken;
+  for (int id = 1; id <= size; ++id) {
+    const Path home = dev.path / fmt::format("node-{}", id);
+    dev.nodes.push_back({NodeId(id), on_loopback(first_controller + id - 1),
+                         home / "server.properties", home / "server.log"});
+    TRY(check_is_free(dev.nodes.back().address, options.controller_port || !dev.has_brokers
+                                                    ? "--controller-port"
+                                                    : "--port"));
+    taken.insert(dev.nodes.back().address.port);
+  }
+
+  // Clients need to know only the first broker's port, so the others give way to any program. So
+  // does the first, for a caller that has chosen only where the controllers go.
+  int port = options.port.value_or(default_port);
+  const auto next_free = [&] {
+    while (port < UINT16_MAX && (taken.contains(port) || !check_is_free(on_loopback(port), "")))
+      ++port;
+    taken.insert(port);
+    return on_loopback(port);
+  };
+  const bool keeps_place_of_kafka =
+      !dev.has_brokers || (!options.port && first_controller - 1 != default_port);
+  if (keeps_place_of_kafka) {
+    taken.insert(first_controller - 1);
+  } else if (taken.contains(port)) {
+    return fail("port {} is a controller's; change --port or --controller-port", port);
+  } else {
+    TRY(check_is_free(on_loopback(port), "--port"));
+  }
+  for (DevNode& node : dev.nodes) {
+    if (dev.has_brokers) node.for_clients = next_free();
+  }
+  dev.kafka_broker = {kafka_broker_id,
+                      keeps_place_of_kafka ? on_loopback(first_controller - 1) : next_free(),
+                      dev.path / "broker" / "broker.properties"};
+  return {};
+}
+
+Settings settings_for(const DevNode& node, std::string roles, std::string listeners,
+                      const DevDirectory& dev) {
   std::vector<std::string> voters;
   voters.reserve(dev.nodes.size());
   for (const DevNode& voter : dev.nodes)
     voters.push_back(fmt::format("{}@{}", voter.id, voter.address));
-  return {{"process.roles", std::move(role)},
+  return {{"process.roles", std::move(roles)},
           {"node.id", fmt::to_string(node.id.value)},
-          {"listeners", fmt::format("{}://{}", listener, node.address)},
+          {"listeners", std::move(listeners)},
           {"controller.listener.names", "CONTROLLER"},
           {"controller.quorum.voters", fmt::format("{}", fmt::join(voters, ","))},
           {"log.dirs", (node.config.parent_path() / "data").string()}};
 }
 
-Result<> prepare_controller(Disk& disk, const DevNode& node, const DevDirectory& dev) {
-  const Properties properties = TRY(
-      update_properties(disk, node.config, settings_for(node, "controller", "CONTROLLER", dev)));
+Result<> prepare_node(Disk& disk, const DevNode& node, const DevDirectory& dev) {
+  Settings settings =
+      settings_for(node, "controller", fmt::format("CONTROLLER://{}", node.address), dev);
+  Settings defaults;
+  if (node.for_clients) {
+    settings["process.roles"] = "broker,controller";
+    settings["listeners"] += fmt::format(",PLAINTEXT://{}", *node.for_clients);
+    // Topics outlive a node, and a lone consumer does not wait for company.
+    const std::size_t copies = std::min<std::size_t>(dev.nodes.size(), 3);
+    defaults = {{"default.replication.factor", fmt::to_string(copies)},
+                {"min.insync.replicas", copies == 3 ? "2" : "1"},
+                {"group.initial.rebalance.delay.ms", "0"}};
+  }
+  const Properties properties = TRY(update_properties(disk, node.config, settings, defaults));
   std::ostringstream unseen;
   return format(disk, TRY(config::parse_node_config(properties)),
                 {.cluster_id = dev.cluster_id, .ignore_formatted = true}, unseen);
 }
 
-Result<> prepare_broker(Disk& disk, const DevDirectory& dev) {
-  auto settings = settings_for(dev.broker, "broker", "PLAINTEXT", dev);
+Result<> prepare_kafka_broker(Disk& disk, const DevDirectory& dev) {
+  const DevNode& broker = dev.kafka_broker;
+  Settings settings =
+      settings_for(broker, "broker", fmt::format("PLAINTEXT://{}", broker.address), dev);
   // Kafka's defaults for its own topics need three brokers.
   for (const char* key :
        {"offsets.topic.replication.factor", "transaction.state.log.replication.factor",
@@ -104,7 +167,7 @@ Result<> prepare_broker(Disk& disk, const DevDirectory& dev) {
         "share.coordinator.state.topic.min.isr"}) {
     settings.emplace(key, "1");
   }
-  TRY(update_properties(disk, dev.broker.config, settings));
+  TRY(update_properties(disk, broker.config, settings));
   return {};
 }
 
@@ -128,15 +191,17 @@ Result<DevDirectory> prepare_dev_directory(Disk& disk, const DevOptions& options
   const Path cluster_file = dev.path / "cluster.properties";
   const Properties cluster = TRY(read_properties(disk, cluster_file));
   const int size = TRY(choose_size(cluster, dev.path, options.nodes));
-  lay_out(dev, size, options.controller_port);
-  TRY(check_ports_are_free(dev.nodes));
+  dev.has_brokers = TRY(choose_roles(cluster, dev.path, options));
+  TRY(lay_out(dev, size, options));
 
   Random random = Random::from_system();
   dev.cluster_id = cluster.get("cluster.id").value_or(Uuid::random(random).to_string());
   TRY(update_properties(disk, cluster_file,
-                        {{"cluster.id", dev.cluster_id}, {"nodes", fmt::to_string(size)}}));
-  for (const DevNode& node : dev.nodes) TRY(prepare_controller(disk, node, dev));
-  TRY(prepare_broker(disk, dev));
+                        {{"cluster.id", dev.cluster_id},
+                         {"nodes", fmt::to_string(size)},
+                         {"brokers", fmt::to_string(dev.has_brokers)}}));
+  for (const DevNode& node : dev.nodes) TRY(prepare_node(disk, node, dev));
+  TRY(prepare_kafka_broker(disk, dev));
   return dev;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The files of a local quorum:
+// The files of a local cluster:
 //
-//   cluster.properties   its id and its size, fixed by the first run
+//   cluster.properties   its id, its size and its roles, fixed by the first run
 //   node-N/              server.properties, server.log and data/
 //   broker/              broker.properties, for a Kafka broker that the user may start
 
@@ -20,8 +20,11 @@ namespace keelson::tools {
 
 struct DevOptions {
   storage::Path directory = "keelson-dev";
-  std::optional<int> nodes;              // By default as many as last time.
-  std::uint16_t controller_port = 9093;  // The others follow it, and the broker's is just below.
+  std::optional<int> nodes;  // By default as many as last time.
+  // Of the first node. Either is by default next to the other.
+  std::optional<std::uint16_t> port;
+  std::optional<std::uint16_t> controller_port;
+  bool controllers_only = false;
 };
 
 struct DevNode {
@@ -29,13 +32,15 @@ struct DevNode {
   Address address;
   storage::Path config;
   storage::Path log;
+  std::optional<Address> for_clients;  // If it is a broker too.
 };
 
 struct DevDirectory {
   storage::Path path;
   std::string cluster_id;
   std::vector<DevNode> nodes;
-  DevNode broker;
+  bool has_brokers = true;
+  DevNode kafka_broker;
   std::unique_ptr<storage::Lock> lock;
 };
 
