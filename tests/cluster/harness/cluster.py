@@ -1,4 +1,4 @@
-"""A quorum of controllers of either kind, and Kafka brokers around it."""
+"""A quorum of controllers, and brokers around it or in it, each of either kind."""
 
 import enum
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tests.cluster.harness.agent import Agent
-from tests.cluster.harness.endpoint import BROKERS
+from tests.cluster.harness.endpoint import BROKERS, Endpoint
 from tests.cluster.harness.node import (
     Kind,
     Node,
@@ -17,6 +17,7 @@ from tests.cluster.harness.node import (
     uuid_text,
     write_properties,
 )
+from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import KAFKA_VERSION, Output, java_command, keelson
 from tests.cluster.harness.security import PLAINTEXT, Security
 from tests.cluster.harness.waiting import wait_for
@@ -41,13 +42,14 @@ class Voters(enum.StrEnum):
     INITIAL_CONTROLLERS = "initial-controllers"
 
 
-def addresses(nodes: Sequence[Node]) -> str:
+def addresses(nodes: Sequence[Endpoint]) -> str:
     return ",".join(node.address for node in nodes)
 
 
 class Cluster:
     """Nodes are formatted as they are added, each by its own kind's tool, but not started.
 
+    `combined` makes each controller a broker too.
     Leaving the `with` block kills them all. Their logs and data stay in `folder`.
     """
 
@@ -62,6 +64,7 @@ class Cluster:
         release: str = KAFKA_VERSION,
         format_flags: Sequence[str] = (),
         security: Security = PLAINTEXT,
+        combined: bool = False,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
@@ -82,6 +85,11 @@ class Cluster:
         voter_flags = self._voter_flags(voters)
         for node, flags in zip(self.controllers, voter_flags, strict=True):
             role = {"process.roles": "controller", "listeners": f"CONTROLLER://{node.address}"}
+            if combined:
+                node.broker = Endpoint(free_ports(1)[0], security.admin)
+                role["process.roles"] = "broker,controller"
+                role["listeners"] += f",{security.protocol}://{node.broker.address}"
+                self.brokers.append(node)
             node.configure({**self._shared_settings, **role, **(settings or {})})
             self._format(node, [*flags, *security.format_flags, *format_flags])
 
@@ -95,7 +103,12 @@ class Cluster:
 
     @property
     def nodes(self) -> list[Node]:
-        return self.controllers + self.brokers
+        return list(dict.fromkeys(self.controllers + self.brokers))
+
+    @property
+    def bootstrap(self) -> str:
+        """Where clients find the brokers."""
+        return addresses([node.broker for node in self.brokers])
 
     def node(self, node_id: int) -> Node:
         return next(node for node in self.nodes if node.id == node_id)
@@ -103,8 +116,8 @@ class Cluster:
     def live_controllers(self) -> list[Node]:
         return [node for node in self.controllers if node.started and not node.paused]
 
-    def add_broker(self, settings: Settings | None = None) -> Node:
-        node = self._new_node(101 + len(self.brokers), Kind.KAFKA)
+    def add_broker(self, settings: Settings | None = None, kind: Kind = Kind.KAFKA) -> Node:
+        node = self._new_node(101 + len(self.brokers), kind)
         role = {
             "process.roles": "broker",
             "listeners": f"{self.security.protocol}://{node.address}",
@@ -191,13 +204,13 @@ class Cluster:
         """Calls the agent, whose clients go through the brokers."""
         settings = self.security.client_settings()
         return self.agent.call(
-            operation, brokers=addresses(self.brokers), client_settings=settings, **arguments
+            operation, brokers=self.bootstrap, client_settings=settings, **arguments
         )
 
     def tool(self, command: str, *arguments: object) -> Output:
         """Runs one of Kafka's tools through the brokers or, if there are none, the controllers."""
         if self.brokers:
-            bootstrap = ["--bootstrap-server", addresses(self.brokers)]
+            bootstrap = ["--bootstrap-server", self.bootstrap]
         else:
             bootstrap = ["--bootstrap-controller", addresses(self.live_controllers())]
         return self.agent.tool(command, *bootstrap, *self.client_flags(), *arguments)
@@ -222,7 +235,11 @@ class Cluster:
         return node
 
     def _brokers_serve(self) -> bool:
-        return all(len(node.members(BROKERS)) == len(self.brokers) for node in self.brokers)
+        running = [node for node in self.brokers if node.started and not node.paused]
+        for node in running:
+            node.check_alive()
+        ids = {node.id for node in running}
+        return all(ids <= set(node.broker.members(BROKERS)) for node in running)
 
     def _settings_to_find_quorum(self, voters: Voters) -> Settings:
         if voters == Voters.STATIC:

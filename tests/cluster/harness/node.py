@@ -1,4 +1,4 @@
-"""One controller or broker, with its settings and its directory."""
+"""One controller, broker or both, with its settings and its directory."""
 
 import base64
 import enum
@@ -44,6 +44,8 @@ class Node(Process, Endpoint):
         self.id = node_id
         self._programs = {Kind.KEELSON: [str(KEELSON), "start"], Kind.KAFKA: kafka}
         Endpoint.__init__(self, free_ports(1)[0])
+        # A combined node's own port is its controller's, and its broker has another.
+        self.broker: Endpoint = self
         self.data = parent / f"node-{node_id}"
         self.config = parent / f"node-{node_id}.properties"
         self.settings: dict[str, object] = {}

@@ -39,7 +39,7 @@ def create(cluster: Cluster, topic: str, **options: object) -> list[Message]:
     request = {"resources": [resource], "include_synonyms": False, "include_documentation": False}
 
     def known_to_all() -> bool:
-        replies = (node.ask("DescribeConfigs", request) for node in cluster.brokers if node.started)
+        replies = (n.broker.ask("DescribeConfigs", request) for n in cluster.brokers if n.started)
         return all(reply and reply["results"][0]["error_code"] == 0 for reply in replies)
 
     wait_for(f"every broker to know {topic}", known_to_all)
