@@ -170,8 +170,11 @@ TEST(NodeConfig, BlamesTheLineThatIsWrong) {
 
 TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
   for (const std::string_view line : {
-           "process.roles=broker,controller",
-           "process.roles=broker\nnode.id=2\nlisteners=PLAINTEXT://:9092",
+           "listeners=CONTROLLER://:9093\nprocess.roles=broker,controller",
+           "inter.broker.listener.name=OTHER\nprocess.roles=broker\nnode.id=2\nlisteners=PLAINTEXT:"
+           "//:1",
+           "remote.log.storage.system.enable=true\nprocess.roles=broker\nnode.id=2\nlisteners="
+           "PLAINTEXT://:1",
            "authorizer.class.name=kafka.security.authorizer.AclAuthorizer",
            "client.quota.callback.class=a.B",
            "create.topic.policy.class.name=a.B",
@@ -182,6 +185,31 @@ TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
     EXPECT_TRUE(error_of(check_can_start(parse_with(line).value())).starts_with("f:6: ")) << line;
   }
   EXPECT_TRUE(check_can_start(parse_with("authorizer.class.name=").value()));
+}
+
+TEST(NodeConfig, GivesEachRoleItsListeners) {
+  const NodeConfig both = parse_with(R"(
+    process.roles=broker,controller
+    listeners=inside://:1,CONTROLLER://:2,OUTSIDE://0.0.0.0:3
+    advertised.listeners=OUTSIDE://far:4
+    listener.security.protocol.map=INSIDE:PLAINTEXT,OUTSIDE:SSL,CONTROLLER:SASL_SSL
+    inter.broker.listener.name=inside
+  )")
+                              .value();
+  EXPECT_TRUE(check_can_start(both));
+  EXPECT_EQ(both.broker.advertised_listeners,
+            (std::vector<SecuredListener>{{"INSIDE", "", 1, 0}, {"OUTSIDE", "far", 4, 1}}));
+  EXPECT_EQ(both.controller_listeners.size(), 1);
+
+  const NodeConfig broker = parse_with(R"(
+    process.roles=broker
+    node.id=2
+    listeners=PLAINTEXT://:1
+    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SSL
+  )")
+                                .value();
+  EXPECT_TRUE(broker.controller_listeners.empty());
+  EXPECT_EQ(broker.quorum_listener, (SecuredListener{"CONTROLLER", "", 0, 1}));
 }
 
 TEST(NodeConfig, ReadsTheStandardAuthorizer) {

@@ -106,6 +106,19 @@ TEST_F(FastFencing, AdmitsACrashedBrokerOnlyWithItsOwnDirectories) {
   EXPECT_EQ(partition("risky").leader, NodeId(1));
 }
 
+TEST_F(FastFencing, AdmitsTheBrokerOfACombinedNodeOnceItsControllerHasRegistered) {
+  const BrokerRegistrationRequest restarted = registration(1);
+  append({RegisterControllerRecord{.controller_id = NodeId(1), .incarnation_id = Uuid{7, 7}}});
+  EXPECT_EQ(submit(restarted).error_code, ErrorCode::duplicate_broker_registration);
+
+  append({RegisterControllerRecord{NodeId(1), restarted.incarnation_id}});
+  BrokerRegistrationRequest stranger = restarted;
+  stranger.log_dirs = {directory(1, 1)};
+  EXPECT_EQ(submit(stranger).error_code, ErrorCode::duplicate_broker_registration);
+  EXPECT_EQ(submit(restarted).error_code, ErrorCode::none);
+  EXPECT_EQ(partition("t").leader, NodeId(2));
+}
+
 TEST_F(FastFencing, KeepsAStrangerOutAcrossAFailover) {
   accuse(1);
   append(activate(context(), {}, false));

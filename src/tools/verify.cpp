@@ -60,6 +60,11 @@ Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) 
   config::Report report;
   check_start(*config, report);
   findings.obstacles = report.faults;
+  if (config->roles.broker) {
+    findings.obstacles.emplace_back(
+        "this node has the broker role, and Keelson's broker does not replace Kafka's in a live "
+        "cluster; swap only dedicated controllers");
+  }
   const auto directories = storage::read_data_directories(disk, *config);
   if (findings.passes(directories)) {
     findings.facts.push_back(fmt::format("{} belongs to node {} of cluster {}.",
