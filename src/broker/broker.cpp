@@ -20,6 +20,8 @@ Broker::Broker(Environment environment, config::NodeConfig config, Identity iden
 }
 
 void Broker::on_metadata(Metadata metadata) {
+  if (phase_ < Phase::running)
+    removed_while_away_.insert(metadata.removed_topics.begin(), metadata.removed_topics.end());
   context_.metadata = std::move(metadata);
   if (const std::optional<Address>& controller = context_.metadata.controller) {
     has_controller_ = true;
@@ -52,13 +54,12 @@ void Broker::advance() {
 
 void Broker::begin() {
   phase_ = Phase::running;
-  // A cluster that has never heard of this broker may be one that has lost its metadata.
-  if (!context_.image().brokers.contains(context_.self())) {
-    const auto is_known = [&](PartitionId id) {
-      return context_.image().topics.find(id.topic) != nullptr;
-    };
-    if (!environment_.must(logs_.remove_unless(is_known, LogDirectory::Fate::stray))) return;
-  }
+  // That the metadata lacks a partition is no proof of its deletion: it may be from a backup.
+  const auto is_explained = [&, removed = std::exchange(removed_while_away_, {})](PartitionId id) {
+    return replicas_.is_assigned(id) || removed.contains(id.topic);
+  };
+  if (!environment_.must(logs_.remove_unless(is_explained, LogDirectory::Fate::stray))) return;
+
   std::optional<BrokerEpoch> clean_epoch = logs_.clean_epoch();
   if (clean_epoch && !replicas_.has_every_counted_log()) {
     log::warn(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "broker/context.h"
 #include "broker/forwarder.h"
 #include "broker/group/coordinator.h"
@@ -52,6 +54,7 @@ class Broker {
 
   Phase phase_ = Phase::loading;
   bool has_controller_ = false;
+  std::set<Uuid> removed_while_away_;
   Task on_ready_;
   Task on_loaded_;  // Set if it was told to stop before then.
 };

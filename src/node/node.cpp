@@ -141,6 +141,7 @@ void Node::on_output(StateMachine::Output output) {
   if (output.proposal) propose(*std::move(output.proposal));
   if (output.applied) {
     applied_ = *std::move(output.applied);
+    if (subscriber_) std::ranges::copy(output.removed_topics, std::back_inserter(removed_topics_));
     feed_.on_applied();
     commit_marker_.on_committed(applied_.end);
     if (config_.roles.controller) {
@@ -159,6 +160,7 @@ void Node::publish() {
   if (std::exchange(published_, latest) == latest) return;
   subscriber_(
       {.image = image(),
+       .removed_topics = std::exchange(removed_topics_, {}),
        .end = applied_.end,
        .quorum_epoch = quorum().epoch(),
        .controller = raft::address_on(quorum().leader_endpoints(), config_.quorum_listener.name),

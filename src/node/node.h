@@ -111,6 +111,7 @@ class Node {
   Watchdog disk_watchdog_;
   Watchdog controller_watchdog_;
   Callback<broker::Metadata> subscriber_;
+  std::vector<Uuid> removed_topics_;  // Still to be published.
   std::tuple<Offset, Epoch, std::optional<NodeId>> published_;
   Task on_stopped_;
 };

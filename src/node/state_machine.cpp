@@ -70,6 +70,9 @@ Result<> StateMachine::replay(const RecordBatch& batch) {
     for (OperationPtr& operation : entry->waiting) finish(std::move(operation), {});
   } else if (!batch.is_control()) {
     TRY(for_each_metadata_record(batch, [&](const MetadataRecord& record, Offset offset) {
+      if (const auto* removal = std::get_if<RemoveTopicRecord>(&record)) {
+        output_.removed_topics.push_back(removal->topic_id);
+      }
       return applied_.timeline.apply(record, offset);
     }));
   }

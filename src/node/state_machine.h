@@ -34,7 +34,8 @@ class StateMachine {
       ApiResult<> outcome;
     };
     std::optional<raft::input::Proposal> proposal;
-    std::optional<Applied> applied;  // Once for each call of load() or replay().
+    std::optional<Applied> applied;    // Once for each call of load() or replay().
+    std::vector<Uuid> removed_topics;  // Except by this node's own decisions.
     std::vector<Finished> finished;
   };
 

@@ -107,8 +107,9 @@ Result<> LogStore::remove_unless(absl::FunctionRef<bool(PartitionId)> is_wanted,
       if (fate == LogDirectory::Fate::deleted) {
         log::info("Deleting {}, which is no longer assigned here", entry.log->directory().string());
       } else {
-        log::warn("Renaming {} to *-stray: the cluster knows neither it nor this broker",
-                  entry.log->directory().string());
+        log::warn(
+            "Renaming {} to *-stray: it is not assigned here; delete it if that is as it should be",
+            entry.log->directory().string());
       }
     }
     for (const PartitionId id : unwanted) TRY(directory.remove(id, fate, random_));

@@ -18,6 +18,7 @@ class Replicas {
 
   void aim(const Address& controller) { reporter_.aim(controller); }
 
+  [[nodiscard]] bool is_assigned(PartitionId id) const;
   // Whether there is a log for each partition that the cluster counts on this broker to have.
   [[nodiscard]] bool has_every_counted_log() const;
 
@@ -38,7 +39,6 @@ class Replicas {
  private:
   [[nodiscard]] bool has_changed(const metadata::Topic& topic) const;
   [[nodiscard]] Result<> apply(const metadata::Topic& topic);
-  [[nodiscard]] bool is_assigned(PartitionId id) const;
   void assign_fetchers();
   void review_isrs();
 
