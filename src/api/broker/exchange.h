@@ -17,13 +17,17 @@ struct BrokerExchange {
   RequestHeader header;
   security::Caller caller;
   Callback<BrokerReply> done;
+  Instant arrived = broker.context().now();
 
   [[nodiscard]] broker::Context& context() const { return broker.context(); }
   [[nodiscard]] const metadata::Image& image() const { return context().image(); }
   [[nodiscard]] Version version() const { return header.api_version; }
+  // A waiting request holds its connection and its memory, even after its sender has gone.
   [[nodiscard]] Instant deadline(std::int32_t timeout_ms) const {
-    return context().now() + Milliseconds(std::max(timeout_ms, 0));
+    return arrived + std::clamp<Duration>(Milliseconds(timeout_ms), 0ms, 1min);
   }
+  // A few bytes can ask for a lot of decompressing. The rest of such a request must come again.
+  [[nodiscard]] bool has_had_its_turn() const { return context().now() - arrived > 2s; }
 
   // It lasts while this stays where it is and the loop's task runs.
   [[nodiscard]] security::Access access() const {

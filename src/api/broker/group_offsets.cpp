@@ -1,5 +1,6 @@
 // The offsets that groups commit.
 
+#include <map>
 #include <set>
 
 #include "api/broker/group_exchange.h"
@@ -67,10 +68,14 @@ std::vector<OffsetFetchResponse::GroupTopic> offsets_of(const BrokerExchange& ex
     }
     return topics;
   }
-  for (const auto& [name, id, indexes] : *wanted.topics) {
+  // Each once, since an answer can be a thousand times the size of its question.
+  std::map<std::string, std::set<std::int32_t>> distinct;
+  for (const auto& [name, id, indexes] : *wanted.topics)
+    distinct[name].insert(indexes.begin(), indexes.end());
+  for (const auto& [name, indexes] : distinct) {
     const ErrorCode denial = exchange.check(AclOperation::describe, security::topic(name));
     auto& answers = topics.emplace_back(OffsetFetchResponse::GroupTopic{name}).partitions;
-    for (const std::int32_t index : std::set(indexes.begin(), indexes.end())) {
+    for (const std::int32_t index : indexes) {
       const auto stored = offsets.find({name, index});
       const bool has_one =
           denial == ErrorCode::none && stored != offsets.end() && is_current(*stored);

@@ -117,8 +117,10 @@ void serve(BrokerExchange exchange, ListOffsetsRequest request) {
     auto& answers = response.topics.emplace_back(ListOffsetsResponse::Topic{topic.name}).partitions;
     for (const ListOffsetsRequest::Partition& wanted : topic.partitions) {
       auto& answer = answers.emplace_back(ListOffsetsResponse::Partition{wanted.partition_index});
-      const auto led = exchange.led(denial, exchange.image().topics.find(topic.name),
-                                    wanted.partition_index, wanted.current_leader_epoch);
+      const auto led =
+          exchange.led(exchange.has_had_its_turn() ? ErrorCode::request_timed_out : denial,
+                       exchange.image().topics.find(topic.name), wanted.partition_index,
+                       wanted.current_leader_epoch);
       const auto found = led.and_then([&](const PartitionPtr& partition) {
         return find_offset(*partition, wanted.timestamp, request.replica_id == NodeId(-1));
       });

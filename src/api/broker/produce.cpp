@@ -83,6 +83,7 @@ class Produce {
   ApiResult<> append(const metadata::Topic* topic, ProduceRequest::Partition& part) {
     const auto led = exchange_.broker.replicas().led(topic, part.index);
     if (!led) return tl::unexpected(ApiError{led.error()});
+    if (exchange_.has_had_its_turn()) return tl::unexpected(ApiError{ErrorCode::request_timed_out});
     Partition& partition = **led;
     ProduceResponse::Topic& answers = response_.responses.back();
     ProduceResponse::Partition& answer = answers.partition_responses.back();

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Version first_with_invitations = 4;       // KIP-394.
 constexpr Version first_that_skips_assignment = 9;  // KIP-814.
+constexpr std::size_t protocols_max = 100;          // Matching them takes their number squared.
 
 }  // namespace
 
@@ -42,7 +43,7 @@ ErrorCode Group::check_join(const Join& join) const {
       return entry.second.metadata_for(protocol.name) != nullptr;
     });
   };
-  const bool fits = !request.protocol_type.empty() &&
+  const bool fits = !request.protocol_type.empty() && request.protocols.size() <= protocols_max &&
                     (members_.empty() || request.protocol_type == protocol_type_) &&
                     std::ranges::any_of(request.protocols, is_shared);
   return fits ? ErrorCode::none : ErrorCode::inconsistent_group_protocol;
