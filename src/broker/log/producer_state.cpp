@@ -55,12 +55,12 @@ Bytes ProducerState::encode() const {
 }
 
 ApiResult<std::optional<ProducerState::Batch>> ProducerState::check(const BatchHeader& header,
-                                                                    bool log_is_new) const {
+                                                                    bool must_start_at_zero) const {
   if (header.producer_id < 0) return std::nullopt;
   const auto found = producers_.find(header.producer_id);
   if (found == producers_.end()) {
-    // It may have expired. But in a new log, its first batch must have come before we led.
-    if (header.base_sequence == 0 || !log_is_new) return std::nullopt;
+    // Its state may have expired.
+    if (header.base_sequence == 0 || !must_start_at_zero) return std::nullopt;
     return fail(ErrorCode::unknown_producer_id,
                 "Producer {} has written nothing before sequence {}.", header.producer_id,
                 header.base_sequence);

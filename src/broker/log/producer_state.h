@@ -30,7 +30,7 @@ class ProducerState {
 
   // Whether a leader may append the batch. Gives the first copy if this is a retry.
   [[nodiscard]] ApiResult<std::optional<Batch>> check(const BatchHeader& header,
-                                                      bool log_is_new) const;
+                                                      bool must_start_at_zero) const;
   // For each batch of the log, in order.
   void note(const BatchHeader& header, Timestamp now);
   void forget_idle(Timestamp since);

@@ -21,6 +21,7 @@ void Partition::apply(const metadata::Partition& state, std::shared_ptr<const Lo
   if (state.leader != context_.self()) {
     stop_leading();
   } else if (is_new_epoch || !leadership_) {
+    if (!leadership_) reigns_since_ = context_.now();
     leadership_.emplace(context_.self(), state, log_->end(), context_.now());
   } else {
     leadership_->update(state, context_.now());
@@ -67,7 +68,14 @@ ApiResult<Partition::Appended> Partition::append(BatchHeader header, Bytes& batc
     return fail(ErrorCode::not_enough_replicas, "{} has fewer than min.insync.replicas={} in sync.",
                 name(), config.min_insync_replicas);
   }
-  if (const auto first = TRY(log_->producers().check(header, log_->end() == Offset(0)))) {
+  // We may have turned away a producer's first batch a moment ago, before we led. If those behind
+  // it get the same answer, it sends them all again, in order.
+  const bool is_new_leader = context_.now() - reigns_since_ < 1s;
+  auto checked = log_->producers().check(header, is_new_leader || log_->end() == Offset(0));
+  if (!checked && is_new_leader && checked.error().code == ErrorCode::unknown_producer_id) {
+    checked.error().code = ErrorCode::not_leader_or_follower;
+  }
+  if (const auto first = TRY(std::move(checked))) {
     return Appended{{reign_, first->last_offset + 1},
                     first->last_offset - first->offset_delta,
                     config.log_append_time ? first->appended : no_timestamp};

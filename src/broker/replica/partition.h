@@ -82,6 +82,7 @@ class Partition {
   Epoch leader_epoch_{-1};
   std::optional<Leadership> leadership_;
   std::uint64_t reign_ = 0;
+  Instant reigns_since_;
 };
 
 using PartitionPtr = std::shared_ptr<Partition>;
