@@ -35,6 +35,8 @@ Offset PartitionLog::recovery_point() const {
 }
 
 Result<PartitionLog::Checkpoint> PartitionLog::prepare_checkpoint() {
+  checkpointed_at_ = end_;
+  is_as_closed_ = false;
   const std::string suffix = fmt::format("{}.{}.tmp", snapshot_extension, ++checkpoints_);
   Checkpoint checkpoint{end_, truncations_, directory_ / storage::segment_name(end_, suffix),
                         std::exchange(unsynced_, {}), epochs_.to_text()};
@@ -132,6 +134,11 @@ Result<> PartitionLog::flush_if_due() {
 }
 
 Result<> PartitionLog::close() {
+  if (is_as_closed_) return {};
+  if (end_ == Offset(0) && checkpoints_ == 0) {  // As most of __consumer_offsets is.
+    for (const SharedFile& file : unsynced_) TRY(file->sync());
+    return disk().sync_directory(directory_);
+  }
   TRY(seal(segments_.back()));
   const Checkpoint checkpoint = TRY(prepare_checkpoint());
   TRY(checkpoint.sync_files());

@@ -8,9 +8,9 @@
 
 namespace keelson::broker {
 
-Result<Timestamp> PartitionLog::last_written(Segment& segment) const {
+Result<Timestamp> PartitionLog::last_written(Segment& segment) {
   const Timestamp latest = TRY(segment.max_timestamp());
-  return latest == no_timestamp ? last_append_ : latest;
+  return latest == no_timestamp ? segment.full_since(last_append_) : latest;
 }
 
 Result<bool> PartitionLog::has_expired(std::size_t index, std::uint64_t log_bytes) {

@@ -32,7 +32,8 @@ Result<std::shared_ptr<PartitionLog>> PartitionLog::open(const Environment& envi
   TRY(log->load_files());
   TRY(log->recover(was_closed));
   log->start_ = log->high_watermark_ = log->cleaned_to_ = log->segments_.front().base();
-  log->flushed_to_ = log->recovery_point();
+  log->checkpointed_at_ = log->flushed_to_ = log->recovery_point();
+  log->is_as_closed_ = was_closed && !log->was_cut_ && log->flushed_to_ == log->end_;
   return log;
 }
 

@@ -53,6 +53,7 @@ Offset PartitionLog::end_of(std::size_t segment) const {
 
 Result<> PartitionLog::append(ByteView batches) {
   last_append_ = environment_.loop.wall_time();
+  is_as_closed_ = false;
   std::size_t waiting = 0;  // Noted, and still to be written from the front of `batches`.
   while (waiting < batches.size()) {
     const BatchHeader header = BatchHeader::read(batches.subspan(waiting)).value();
@@ -88,6 +89,9 @@ Result<bool> PartitionLog::must_roll(const BatchHeader& header, std::size_t wait
 
 Result<> PartitionLog::roll() {
   TRY(seal(segments_.back()));
+  if (checkpointed_at_ == end_) {  // That snapshot would vouch for indexes that came after it.
+    for (const SharedFile& file : unsynced_) TRY(file->sync());
+  }
   segments_.push_back(TRY(Segment::create(disk(), directory_, end_)));
   are_names_durable_ = false;
   return checkpoint_in_background();
@@ -123,7 +127,7 @@ Result<> PartitionLog::truncate(Offset offset) {
     *mark = std::min(*mark, end_);
   }
   epochs_.forget_from(end_);
-  if (producers_.has_batch_from(end_)) TRY(rebuild_producers());
+  if (!producers_.forget_from(end_)) TRY(rebuild_producers());
   return checkpoint_in_background();
 }
 

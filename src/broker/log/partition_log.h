@@ -121,7 +121,7 @@ class PartitionLog : public std::enable_shared_from_this<PartitionLog> {
   [[nodiscard]] Result<> cut(std::size_t segment, std::uint64_t size);
 
   // log_cleanup.cpp
-  [[nodiscard]] Result<Timestamp> last_written(Segment& segment) const;
+  [[nodiscard]] Result<Timestamp> last_written(Segment& segment);
   [[nodiscard]] Result<bool> has_expired(std::size_t segment, std::uint64_t log_bytes);
   void drop_in_background(std::vector<SharedFile> removed);
 
@@ -146,6 +146,8 @@ class PartitionLog : public std::enable_shared_from_this<PartitionLog> {
   Instant flushed_at_;
   bool are_names_durable_ = false;
   std::uint64_t checkpoints_ = 0;
+  Offset checkpointed_at_;     // The latest that has been begun.
+  bool is_as_closed_ = false;  // Nothing has been written since a clean shutdown.
   // Work in the background is void once one of these has moved on.
   std::uint64_t truncations_ = 0;
   std::uint64_t removals_ = 0;

@@ -105,10 +105,13 @@ void ProducerState::forget_idle(Timestamp since) {
                 [&](const auto& entry) { return entry.second.batches.back().appended < since; });
 }
 
-bool ProducerState::has_batch_from(Offset offset) const {
-  return std::ranges::any_of(producers_, [&](const auto& entry) {
-    return entry.second.batches.back().last_offset >= offset;
-  });
+bool ProducerState::forget_from(Offset offset) {
+  const auto is_cut = [&](const Batch& batch) { return batch.last_offset >= offset; };
+  for (const auto& [id, producer] : producers_) {
+    if (is_cut(producer.batches.front())) return false;
+  }
+  for (auto& [id, producer] : producers_) std::erase_if(producer.batches, is_cut);
+  return true;
 }
 
 }  // namespace keelson::broker

@@ -34,8 +34,9 @@ class ProducerState {
   // For each batch of the log, in order.
   void note(const BatchHeader& header, Timestamp now);
   void forget_idle(Timestamp since);
+  // False, with nothing changed, if that would leave a producer with no batch.
+  [[nodiscard]] bool forget_from(Offset offset);
 
-  [[nodiscard]] bool has_batch_from(Offset offset) const;
   [[nodiscard]] const std::map<std::int64_t, Producer>& producers() const { return producers_; }
 
  private:

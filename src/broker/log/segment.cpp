@@ -50,6 +50,7 @@ Result<> Segment::append(ByteView batches) {
   SegmentIndexes& noted = *TRY(indexes());
   const std::uint64_t start = size();
   TRY(file_->append(batches));
+  full_since_.reset();
   for (std::size_t at = 0; at < batches.size();) {
     const BatchHeader header = BatchHeader::read(batches.subspan(at)).value();
     noted.note(header, start + at);
@@ -59,9 +60,10 @@ Result<> Segment::append(ByteView batches) {
 }
 
 Result<Offset> Segment::truncate(std::uint64_t size) {
+  const std::uint64_t indexed = TRY(indexes())->forget_from(size);
   TRY(file_->truncate(size));
   first_timestamp_.reset();
-  return rebuild_indexes();
+  return index_from(indexed);
 }
 
 Result<std::optional<Segment::Place>> Segment::scan(std::uint64_t position, Visitor visit) const {
@@ -95,19 +97,22 @@ Result<SegmentIndexes*> Segment::indexes() {
   const Result<Bytes> offsets = storage::read_file(*disk_, path(".index"));
   const Result<Bytes> times = storage::read_file(*disk_, path(".timeindex"));
   if (offsets && times) indexes_ = SegmentIndexes::decode(base_, *offsets, *times, size());
-  if (!indexes_) TRY(rebuild_indexes());
+  if (indexes_) return &*indexes_;
+  reset_indexes();
+  if (const Result<Offset> rebuilt = index_from(0); !rebuilt) {
+    unload_indexes();
+    return tl::unexpected(rebuilt.error());
+  }
   return &*indexes_;
 }
 
-Result<Offset> Segment::rebuild_indexes() {
-  SegmentIndexes rebuilt(base_);
+Result<Offset> Segment::index_from(std::uint64_t position) {
   Offset end = base_;
-  TRY(scan(0, [&](const Place& place) {
-    rebuilt.note(place.header, place.position);
+  TRY(scan(position, [&](const Place& place) {
+    indexes_->note(place.header, place.position);
     end = place.header.end_offset();
     return false;
   }));
-  indexes_ = std::move(rebuilt);
   return end;
 }
 

@@ -42,6 +42,9 @@ class Segment {
   [[nodiscard]] Result<Timestamp> first_timestamp();
   [[nodiscard]] Result<Timestamp> max_timestamp();
 
+  // For one without timestamps: it is no younger than the first `now` that this was given.
+  Timestamp full_since(Timestamp now) { return *(full_since_ = full_since_.value_or(now)); }
+
   [[nodiscard]] Result<> append(ByteView batches);
   // Gives the offset at which it then ends.
   [[nodiscard]] Result<Offset> truncate(std::uint64_t size);
@@ -65,7 +68,7 @@ class Segment {
   Segment(storage::Disk& disk, storage::Path directory, Offset base, std::string_view suffix)
       : disk_(&disk), directory_(std::move(directory)), base_(base), suffix_(suffix) {}
 
-  [[nodiscard]] Result<Offset> rebuild_indexes();
+  [[nodiscard]] Result<Offset> index_from(std::uint64_t position);
 
   storage::Disk* disk_;
   storage::Path directory_;
@@ -75,6 +78,7 @@ class Segment {
   std::optional<SegmentIndexes> indexes_;
   std::optional<Timestamp> first_timestamp_;
   std::optional<Timestamp> saved_max_timestamp_;
+  std::optional<Timestamp> full_since_;
 };
 
 // Writes a whole file, and leaves it to the caller to sync.

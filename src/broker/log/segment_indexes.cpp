@@ -64,6 +64,16 @@ void SegmentIndexes::note(const BatchHeader& header, std::uint64_t position) {
   if (has_unlisted_peak()) peaks_.push_back(latest_);
 }
 
+std::uint64_t SegmentIndexes::forget_from(std::uint64_t position) {
+  std::erase_if(places_, [&](const Place& place) {
+    return std::cmp_greater_equal(place.position, position);
+  });
+  const Place last = places_.empty() ? Place{-1, 0} : places_.back();
+  std::erase_if(peaks_, [&](const Peak& peak) { return peak.offset > last.offset; });
+  latest_ = peaks_.empty() ? Peak{no_timestamp, 0} : peaks_.back();
+  return last.position;
+}
+
 bool SegmentIndexes::has_unlisted_peak() const {
   return latest_.timestamp > (peaks_.empty() ? no_timestamp : peaks_.back().timestamp);
 }

@@ -22,6 +22,9 @@ class SegmentIndexes {
   // In order. To note a batch again does no harm.
   void note(const BatchHeader& header, std::uint64_t position);
 
+  // Gives the position from which the batches that remain must be noted again.
+  [[nodiscard]] std::uint64_t forget_from(std::uint64_t position);
+
   // Where to start looking.
   [[nodiscard]] std::uint64_t position_before(Offset offset) const;
   [[nodiscard]] Offset offset_before(Timestamp timestamp) const;
