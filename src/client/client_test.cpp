@@ -60,7 +60,7 @@ class FakeController {
     }
     if (mood == Mood::holds) return held.push_back(std::move(responder));
     if (mood == Mood::hangs_up) return;
-    if (mood == Mood::babbles) return responder.send({1, 2, 3});
+    if (mood == Mood::babbles) return responder.send(Bytes{1, 2, 3});
     if (header.api_key == DescribeClusterRequest::schema.id)
       return reply(cluster, header.api_version);
 
