@@ -1,4 +1,5 @@
 #include <arpa/inet.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -133,6 +134,24 @@ class RawClient {
   int socket_;
 };
 
+// Only the kernel may read it, so a test fails if its bytes pass through the process.
+class KernelFile final : public ReadableFile {
+ public:
+  explicit KernelFile(std::string_view contents) : descriptor_(memfd_create("test", MFD_CLOEXEC)) {
+    EXPECT_EQ(::write(descriptor_, contents.data(), contents.size()), contents.size());
+  }
+  ~KernelFile() override { close(descriptor_); }
+
+  [[nodiscard]] Result<Bytes> read(std::uint64_t position, std::size_t count) const override {
+    ADD_FAILURE() << count << " bytes at " << position << " were to be copied";
+    return fail("only the kernel may read this file");
+  }
+  [[nodiscard]] std::optional<int> descriptor() const override { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
 class ListenerTest : public testing::LoopTest {
  protected:
   // Echoes each request, except those that tell it to do something else.
@@ -143,6 +162,7 @@ class ListenerTest : public testing::LoopTest {
                    ++requests;
                    if (text_of(frame) == "hold") return void(held = std::move(responder));
                    if (text_of(frame) == "drop") return;
+                   if (text_of(frame) == "skip") return responder.skip();
                    if (text_of(frame) == "big") frame.resize(big);
                    responder.send(std::move(frame));
                  };
@@ -178,6 +198,42 @@ TEST_F(ListenerTest, HoldsTheNextRequestUntilTheFirstIsAnswered) {
   EXPECT_EQ(requests, 1);
   held->send(bytes("late"));
   expect_reply(client, framed("late") + framed("next"));
+}
+
+TEST_F(ListenerTest, GoesOnToTheNextRequestAfterOneWithNoResponse) {
+  start();
+  RawClient client(listener->port());
+  client.write(framed("skip") + framed("skip") + framed("next"));
+  expect_reply(client, framed("next"));
+}
+
+TEST_F(ListenerTest, SendsRangesOfFilesInPlaceWithoutReadingThem) {
+  std::string contents;
+  for (int i = 0; contents.size() < big + 10; ++i) contents += std::to_string(i);
+  const auto file = std::make_shared<KernelFile>(contents);
+  start();
+  RawClient client(listener->port());
+  client.write(framed("hold") + framed("next"));
+  run_until([&] { return held.has_value(); });
+
+  // First in the frame, then two that touch, then last.
+  held->send(
+      Frame(bytes("<>"),
+            {{0, {file, 1, 2}}, {1, {file, 10, big}}, {1, {file, 0, 3}}, {2, {file, 7, 1}}}));
+  run_for(5ms);  // The socket fills.
+  const std::string expected = framed("12<" + contents.substr(10, big) + "012>7") + framed("next");
+  run_until([&] { return client.poll() || client.received.size() >= expected.size(); });
+  EXPECT_TRUE(client.received == expected);  // Too long to print.
+}
+
+TEST_F(ListenerTest, ClosesTheConnectionIfAFileEndsBeforeItsRange) {
+  start();
+  RawClient client(listener->port());
+  client.write(framed("hold"));
+  run_until([&] { return held.has_value(); });
+  held->send(Frame(bytes("<>"), {{1, {std::make_shared<KernelFile>("cut"), 0, 9}}}));
+  run_until([&] { return client.poll(); });
+  EXPECT_EQ(client.received.substr(length_prefix_size), "<cut");
 }
 
 TEST_F(ListenerTest, ABadOrDroppedRequestClosesOnlyItsOwnConnection) {
@@ -266,6 +322,17 @@ TEST_F(ListenerTest, ExplainsABusyPort) {
   const auto second = listen(loop, {"localhost", listener->port()}, {}, nullptr);
   ASSERT_FALSE(second);
   EXPECT_NE(second.error().message.find("in use"), std::string::npos) << second.error().message;
+}
+
+TEST_F(ListenerTest, RefusesConnectionsBetweenBindAndOpen) {
+  listener = net::bind(loop, {"127.0.0.1", 0}, {}, [](const Channel&) {
+               return [](Bytes frame, Responder responder) { responder.send(std::move(frame)); };
+             }).value();
+  EXPECT_FALSE(RawClient(listener->port()).connected);
+  ASSERT_TRUE(listener->open());
+  RawClient client(listener->port());
+  client.write(framed("open"));
+  expect_reply(client, framed("open"));
 }
 
 TEST_F(ListenerTest, IsDialledByNameUntilItStops) {
