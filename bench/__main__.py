@@ -5,7 +5,7 @@ import resource
 import shutil
 import signal
 
-from bench import commits, failover, fencing, idle, machine, scale
+from bench import broker, commits, failover, fencing, idle, machine, scale
 from bench.chart import chart
 from bench.figure import Figure
 from bench.report import table
@@ -20,6 +20,7 @@ MEASUREMENTS = {
     "broker-failover": failover.through_a_broker,
     "fencing": fencing.until_committed,
     "producer": fencing.until_acknowledged,
+    "broker": broker.measure,
     "idle": idle.measure,
     "commits": commits.measure,
     "million": scale.million,
@@ -37,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--keelson-rounds", type=int, default=20, help="of failover and start")
     parser.add_argument("--kafka-rounds", type=int, default=7, help="of failover and start")
     parser.add_argument("--broker-rounds", type=int, default=3, help="of what needs brokers")
-    parser.add_argument("--kafka-warm-up", type=int, default=120, help="seconds, before commits")
+    parser.add_argument("--kafka-warm-up", type=int, default=120, help="seconds, before load")
     return parser.parse_args()
 
 

@@ -32,10 +32,17 @@ class Setup:
         settings: Settings | None = None,
         heap: str = "1G",
         security: Security = PLAINTEXT,
+        combined: bool = False,
     ) -> Cluster:
         """Kafka has the JVM flags of its own start script."""
         folder = Path(tempfile.mkdtemp(prefix=f"{system}-", dir=self.folder))
         jvm = (*STOCK_JVM, f"-Xms{heap}", f"-Xmx{heap}", QUIET)
         return Cluster(
-            folder, self.agent, [system] * size, settings=settings, jvm=jvm, security=security
+            folder,
+            self.agent,
+            [system] * size,
+            settings=settings,
+            jvm=jvm,
+            security=security,
+            combined=combined,
         )

@@ -7,10 +7,17 @@ from tests.cluster.harness.node import Node
 from tests.cluster.harness.programs import run
 
 
+def status_mib(node: Node, key: str) -> float:
+    status = Path(f"/proc/{node.pid}/status").read_text()
+    return int(re.findall(rf"{key}:\s*(\d+)", status)[0]) / 1024
+
+
 def resident_mib(node: Node) -> float:
-    return (
-        int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{node.pid}/status").read_text())[0]) / 1024
-    )
+    return status_mib(node, "VmRSS")
+
+
+def peak_resident_mib(node: Node) -> float:
+    return status_mib(node, "VmHWM")
 
 
 def live_heap_mib(node: Node) -> float:
