@@ -95,7 +95,7 @@ inline void write_contents(Writer& out, const LogSlice& value) {
 
 template <class Array>
 void read_contents(Reader& in, std::size_t length, Array& value) {
-  if (!in.allow(length * sizeof(typename Array::value_type))) return;
+  if (!in.allow(length, sizeof(typename Array::value_type))) return;
   value.clear();
   if (length > value.capacity()) value.reserve(length);
   while (value.size() < length && in.ok()) read(in, value.emplace_back());

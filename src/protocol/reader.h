@@ -83,13 +83,22 @@ class Reader {
     return 0;
   }
 
+  // In all the arrays together.
+  void limit_elements(std::size_t count) { elements_left_ = count; }
+
   // Asks for room for decoded elements, so that a few bytes cannot claim a lot of memory.
-  [[nodiscard]] bool allow(std::size_t memory_bytes) {
+  [[nodiscard]] bool allow(std::size_t elements, std::size_t bytes_each) {
+    const std::size_t memory_bytes = elements * bytes_each;
     if (memory_bytes > allowance_) {
       reject("it has too many elements for its size");
       return false;
     }
+    if (elements > elements_left_) {
+      reject("its arrays have more elements than one request may");
+      return false;
+    }
     allowance_ -= memory_bytes;
+    elements_left_ -= elements;
     return true;
   }
 
@@ -121,6 +130,7 @@ class Reader {
 
   ByteView rest_;
   std::size_t allowance_;
+  std::size_t elements_left_ = SIZE_MAX;
   const char* fault_ = nullptr;
   Version version_ = 0;
   bool flexible_ = false;

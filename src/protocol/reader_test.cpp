@@ -138,5 +138,14 @@ TEST(Frame, AnOverlongErrorMessageIsCutToFit) {
   EXPECT_EQ(sent->topics.at(0).error_message, std::string(string_bytes_max, 'x'));
 }
 
+TEST(Reader, CountsTheElementsOfAllArraysAgainstItsLimit) {
+  const Bytes bytes = encode(sample_fetch(), 12);
+  for (const std::size_t limit : {2, 3}) {
+    Reader in(bytes);
+    in.limit_elements(limit);
+    EXPECT_EQ(in.message<FetchRequest>(12).has_value(), limit == 3);
+  }
+}
+
 }  // namespace
 }  // namespace keelson

@@ -8,6 +8,9 @@ namespace {
 
 using security::AclOperation;
 
+// Each is answered on the loop, and may take hundreds of bytes to answer.
+constexpr std::size_t elements_max = 250'000;
+
 void describe_own_versions(BrokerExchange exchange, ApiVersionsRequest request) {
   const broker::Context& context = exchange.context();
   ApiVersionsResponse response =
@@ -133,6 +136,7 @@ std::span<const Offer> broker_offers() { return offered; }
 void dispatch(broker::Broker& broker, const Origin& origin, ByteView frame,
               Callback<BrokerReply> done) {
   Reader in(frame);
+  in.limit_elements(elements_max);
   Result<RequestHeader> header = read_request_header(in);
   if (!header) return done(tl::unexpected(header.error()));
 
