@@ -116,6 +116,7 @@ ApiResult<Bytes> from_snappy(ByteView packed, std::size_t bytes_max) {
   while (!in.rest().empty() && in.ok()) {
     TRY(append_snappy_block(text_of(in.bytes(in.integer<std::uint32_t>())), bytes_max, plain));
   }
+  if (!in.ok()) return malformed();
   return plain;
 }
 
@@ -136,6 +137,12 @@ Bytes to_snappy(ByteView plain) {
 }
 
 ApiResult<Bytes> from_lz4(ByteView packed, std::size_t bytes_max) {
+  // Java reads only one frame, and no block that refers to an earlier one.
+  constexpr std::size_t flags_position = 4;
+  constexpr std::uint8_t independent_blocks = 0x20;
+  if (packed.size() <= flags_position || (packed[flags_position] & independent_blocks) == 0) {
+    return malformed();
+  }
   LZ4F_dctx* context = nullptr;
   INVARIANT(LZ4F_createDecompressionContext(&context, LZ4F_VERSION) == 0, "lz4 does not start");
   const std::unique_ptr<LZ4F_dctx, LZ4F_errorCode_t (*)(LZ4F_dctx*)> end(
@@ -145,13 +152,12 @@ ApiResult<Bytes> from_lz4(ByteView packed, std::size_t bytes_max) {
     std::size_t produced = space.size();
     const std::size_t wanted =
         LZ4F_decompress(context, space.data(), &produced, input.data(), &consumed, nullptr);
-    if (LZ4F_isError(wanted) != 0) return {};
+    if (LZ4F_isError(wanted) != 0 || (wanted == 0 && consumed < input.size())) return {};
     return Step{consumed, produced, wanted == 0};
   });
 }
 
 Bytes to_lz4(ByteView plain, int level) {
-  // Java reads no block that refers to an earlier one.
   const LZ4F_preferences_t preferences{.frameInfo = {.blockMode = LZ4F_blockIndependent},
                                        .compressionLevel = level};
   Bytes packed(LZ4F_compressFrameBound(plain.size(), &preferences));
