@@ -71,6 +71,10 @@ Result<> LogDirectory::load(Random& random) {
   Disk& disk = environment_.disk;
   const bool was_closed = TRY(disk.exists(path_ / clean_shutdown_file));
   clean_epoch_ = parse_clean_shutdown(TRY(read_text(disk, path_ / clean_shutdown_file)));
+  // First, or a crash after a log has been cut would leave no sign of that.
+  TRY(disk.remove(path_ / clean_shutdown_file));
+  TRY(disk.remove(path_ / recovery_points_file));
+  TRY(disk.sync_directory(path_));
   for (const std::string& name : TRY(disk.list(path_))) {
     if (name.ends_with(deleted_suffix)) {
       doomed_.push_back(path_ / name);
@@ -78,10 +82,7 @@ Result<> LogDirectory::load(Random& random) {
       TRY(load_log(name, was_closed, random));
     }
   }
-  TRY(restore_offsets());
-  TRY(disk.remove(path_ / clean_shutdown_file));
-  TRY(disk.remove(path_ / recovery_points_file));
-  return disk.sync_directory(path_);
+  return restore_offsets();
 }
 
 Result<> LogDirectory::load_log(const std::string& name, bool was_closed, Random& random) {
@@ -112,6 +113,7 @@ Result<> LogDirectory::restore_offsets() {
     const std::string folder = entry.log->directory().filename();
     if (!reused.contains(shortened(folder))) by_folder[folder] = entry.log.get();
   }
+  bool has_stale_rows = false;
   for (const OffsetFile& file : offset_files) {
     const Path path = path_ / file.name;
     const std::string text = TRY(read_text(environment_.disk, path));
@@ -120,10 +122,13 @@ Result<> LogDirectory::restore_offsets() {
     for (const auto& row : rows.value_or(CheckpointRows())) {
       const auto log = by_folder.find(row[0] + "-" + row[1]);
       const auto offset = parse_integer<std::int64_t>(row[2]);
-      if (log != by_folder.end() && offset) (log->second->*file.raise)(Offset(*offset));
+      const bool is_known = log != by_folder.end() && offset;
+      if (is_known) (log->second->*file.raise)(Offset(*offset));
+      has_stale_rows |= !is_known || Offset(*offset) > log->second->end();
     }
   }
-  return {};
+  // After another crash, they would be taken to be about the records that come next.
+  return has_stale_rows ? write_all(environment_.disk, changed_checkpoints()) : Result<>();
 }
 
 // Nothing is synced yet. To lose the folder is no worse than to lose the records in it.

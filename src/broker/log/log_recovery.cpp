@@ -29,8 +29,12 @@ Result<> copy_tail(Disk& disk, const Segment& segment, std::uint64_t position) {
 Result<std::shared_ptr<PartitionLog>> PartitionLog::open(const Environment& environment,
                                                          storage::Path directory, bool was_closed) {
   std::shared_ptr<PartitionLog> log(new PartitionLog(environment, std::move(directory)));
+  // A kill may have left a truncation or a swap unsynced. Were the power to undo it later, old
+  // records would come back among those that have followed.
+  if (!was_closed) TRY(log->disk().sync_directory(log->directory_));
   TRY(log->load_files());
   TRY(log->recover(was_closed));
+  if (!was_closed) TRY(log->segments_.back().file()->sync());
   log->start_ = log->high_watermark_ = log->cleaned_to_ = log->segments_.front().base();
   log->checkpointed_at_ = log->flushed_to_ = log->recovery_point();
   log->is_as_closed_ = was_closed && !log->was_cut_ && log->flushed_to_ == log->end_;
@@ -94,6 +98,8 @@ Result<> PartitionLog::recover(bool was_closed) {
                            !segments_.empty() && segments_.front().base() != Offset(0);
   if (segments_.empty() || lacks_first) {
     segments_.push_front(TRY(Segment::create(disk(), directory_, Offset(0))));
+    // With the history of an earlier log there, its loss would not show.
+    if (has_checkpoint) TRY(disk().sync_directory(directory_));
   }
   if (!history) TRY(remove_snapshots([](Offset) { return true; }));
   TRY(load_newest_snapshot());
@@ -128,10 +134,13 @@ Result<std::uint64_t> PartitionLog::check(Segment& segment, Offset from, bool tr
   SegmentIndexes* indexes = trusts_indexes ? segment.indexes().value_or(nullptr) : nullptr;
   if (indexes == nullptr) indexes = &segment.reset_indexes();
   end_ = segment.base();
-  for (storage::BatchReader reader(*segment.file(), indexes->position_before(from - 1));;) {
+  const std::uint64_t start = indexes->position_before(from - 1);
+  for (storage::BatchReader reader(*segment.file(), start);;) {
     const std::uint64_t position = reader.position();
     const auto next = reader.next();
     if (!next && !next.error().is_damage) return tl::unexpected(next.error());
+    // The fault may be the index's.
+    if (!next && position == start && start > 0) return check(segment, from, false);
     if (!next || !*next || (*next)->base_offset() < end_) return position;
     const BatchHeader& header = (*next)->header();
     indexes->note(header, position);

@@ -6,6 +6,20 @@
 #include "protocol/batch_contents.h"
 
 namespace keelson::broker {
+namespace {
+
+Result<> visit_records(const Segment& segment, const Segment::Place& place,
+                       absl::FunctionRef<void(const Record&)> visit) {
+  const Bytes batch = TRY(segment.file()->read(place.position, place.size()));
+  const ApiResult<> whole = for_each_record(place.header, batch, [&](const Record& record) {
+    visit(record);
+    return ApiResult<>();
+  });
+  if (!whole) return damage("{}: {}", segment.path().string(), whole.error().message);
+  return {};
+}
+
+}  // namespace
 
 PartitionLog::PartitionLog(const Environment& environment, storage::Path directory)
     : environment_(environment),
@@ -138,6 +152,11 @@ Result<> PartitionLog::restart_at(Offset start) {
   for (; !segments_.empty(); segments_.pop_back()) TRY(segments_.back().remove());
   TRY(disk().sync_directory(directory_));
   segments_.push_back(TRY(Segment::create(disk(), directory_, start)));
+  // Recovery takes a log that starts past 0, and has no such file, to have lost its first segment.
+  const storage::Path history = directory_ / epochs_file;
+  if (!TRY(disk().exists(history))) TRY(disk().open(history, storage::Disk::Mode::create));
+  // Nor could it tell if this one were lost and the next were not.
+  TRY(disk().sync_directory(directory_));
   are_names_durable_ = false;
   start_ = high_watermark_ = end_ = cleaned_to_ = flushed_to_ = start;
   epochs_ = {};
@@ -177,25 +196,19 @@ Result<std::optional<PartitionLog::Found>> PartitionLog::find(Timestamp timestam
 
 Result<std::optional<PartitionLog::Found>> PartitionLog::find_in(Segment& segment,
                                                                  Timestamp timestamp) {
-  const SegmentIndexes& indexes = *TRY(segment.indexes());
   const auto may_hold_it = [&](const Segment::Place& place) {
     return place.header.max_timestamp >= timestamp && place.header.end_offset() > start_;
   };
-  std::uint64_t position =
-      indexes.position_before(std::max(start_, indexes.offset_before(timestamp)));
+  const Offset from = std::max(start_, TRY(segment.indexes())->offset_before(timestamp));
   std::optional<Found> found;
-  while (!found) {
-    const std::optional<Segment::Place> place = TRY(segment.scan(position, may_hold_it));
-    if (!place) break;
-    const Bytes batch = TRY(segment.file()->read(place->position, place->size()));
-    const ApiResult<> whole = for_each_record(place->header, batch, [&](const Record& record) {
+  for (std::optional<Segment::Place> place = TRY(segment.scan_near(from, may_hold_it)); place;) {
+    TRY(visit_records(segment, *place, [&](const Record& record) {
       if (!found && record.timestamp >= timestamp && record.offset >= start_) {
         found = {record.offset, record.timestamp};
       }
-      return ApiResult<>();
-    });
-    if (!whole) return damage("{}: {}", segment.path().string(), whole.error().message);
-    position = place->position + place->size();
+    }));
+    if (found) break;
+    place = TRY(segment.scan(place->position + place->size(), may_hold_it));
   }
   return found;
 }
@@ -211,10 +224,21 @@ Result<std::optional<PartitionLog::Found>> PartitionLog::find_latest(Offset unti
       latest = in_segment;
       continue;
     }
+    // A header may speak for records that compaction has taken, or that lie before the start.
+    std::optional<Segment::Place> partial;
     TRY(segment.scan(0, [&](const Segment::Place& place) {
       const Offset end = place.header.end_offset();
-      if (end > start_ && end <= until) latest = std::max(latest, place.header.max_timestamp);
-      return end >= until;
+      if (end <= start_ || end > until || place.header.record_count == 0) return end >= until;
+      if (place.header.base_offset < start_) {
+        partial = place;
+      } else {
+        latest = std::max(latest, place.header.max_timestamp);
+      }
+      return false;
+    }));
+    if (!partial) continue;
+    TRY(visit_records(segment, *partial, [&](const Record& record) {
+      if (record.offset >= start_) latest = std::max(latest, record.timestamp);
     }));
   }
   return latest == no_timestamp ? std::nullopt : find(latest, until);

@@ -24,7 +24,8 @@ std::int32_t advance(std::int32_t sequence, std::int32_t step) {
 
 std::optional<ProducerState> ProducerState::decode(ByteView bytes) {
   Reader in(bytes);
-  const auto snapshot = in.message<ProducerSnapshot>(in.integer<Version>());
+  if (in.integer<Version>() != snapshot_version) return {};
+  const auto snapshot = in.message<ProducerSnapshot>(snapshot_version);
   if (!snapshot || snapshot->crc != crc32c(bytes.subspan(checksummed_from))) return {};
   ProducerState state;
   for (const ProducerSnapshot::Entry& entry : snapshot->producer_entries) {

@@ -87,23 +87,40 @@ Result<std::optional<Segment::Place>> Segment::scan(std::uint64_t position, Visi
   return std::nullopt;
 }
 
+// An index has no checksum, and one that pointed too far would skip records.
+Result<std::optional<Segment::Place>> Segment::scan_near(Offset offset, Visitor visit) {
+  const std::uint64_t position = TRY(indexes())->position_before(offset);
+  bool is_sound = position == 0;
+  auto found = scan(position, [&](const Place& place) {
+    is_sound |= place.header.base_offset <= offset;
+    return !is_sound || visit(place);
+  });
+  if (is_sound) return found;
+  TRY(rebuild_indexes());
+  return scan(indexes_->position_before(offset), visit);
+}
+
 Result<std::optional<Segment::Place>> Segment::find(Offset offset) {
-  return scan(TRY(indexes())->position_before(offset),
-              [&](const Place& place) { return place.header.end_offset() > offset; });
+  return scan_near(offset, [&](const Place& place) { return place.header.end_offset() > offset; });
 }
 
 Result<SegmentIndexes*> Segment::indexes() {
   if (indexes_) return &*indexes_;
   const Result<Bytes> offsets = storage::read_file(*disk_, path(".index"));
   const Result<Bytes> times = storage::read_file(*disk_, path(".timeindex"));
-  if (offsets && times) indexes_ = SegmentIndexes::decode(base_, *offsets, *times, size());
-  if (indexes_) return &*indexes_;
-  reset_indexes();
-  if (const Result<Offset> rebuilt = index_from(0); !rebuilt) {
-    unload_indexes();
-    return tl::unexpected(rebuilt.error());
+  if (offsets && times && !times->empty()) {
+    indexes_ = SegmentIndexes::decode(base_, *offsets, *times, size());
   }
+  if (!indexes_) TRY(rebuild_indexes());
   return &*indexes_;
+}
+
+Result<> Segment::rebuild_indexes() {
+  std::optional<SegmentIndexes> before = std::exchange(indexes_, SegmentIndexes(base_));
+  const Result<Offset> rebuilt = index_from(0);
+  if (rebuilt) return {};
+  indexes_ = std::move(before);
+  return tl::unexpected(rebuilt.error());
 }
 
 Result<Offset> Segment::index_from(std::uint64_t position) {

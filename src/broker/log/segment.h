@@ -51,6 +51,8 @@ class Segment {
 
   // The first batch from `position` on for which `visit` returns true. No checksum is looked at.
   [[nodiscard]] Result<std::optional<Place>> scan(std::uint64_t position, Visitor visit) const;
+  // The same, from where the index says to look for `offset`.
+  [[nodiscard]] Result<std::optional<Place>> scan_near(Offset offset, Visitor visit);
   // The first batch that ends after `offset`.
   [[nodiscard]] Result<std::optional<Place>> find(Offset offset);
 
@@ -68,6 +70,7 @@ class Segment {
   Segment(storage::Disk& disk, storage::Path directory, Offset base, std::string_view suffix)
       : disk_(&disk), directory_(std::move(directory)), base_(base), suffix_(suffix) {}
 
+  [[nodiscard]] Result<> rebuild_indexes();
   [[nodiscard]] Result<Offset> index_from(std::uint64_t position);
 
   storage::Disk* disk_;

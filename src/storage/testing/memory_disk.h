@@ -32,6 +32,7 @@ class MemoryDisk final : public Disk {
 
   // After `count` more changes or syncs, every one fails; nothing means never.
   void fail_after(std::optional<int> count) { changes_left_ = count; }
+  [[nodiscard]] bool has_failed() const { return changes_left_ == 0; }
 
   // The next sync of a file with unsynced writes fails, and they are lost.
   void fail_a_sync(bool fail) { fail_a_sync_ = fail; }
