@@ -74,6 +74,10 @@ Offset Leadership::low_watermark(Offset own_start, const metadata::Image& image)
 
 bool Leadership::on_fetch(const Fetch& fetch, const Facts& facts) {
   Follower& follower = followers_.at(fetch.replica);
+  // A process that has since crashed may have had more than the one that we now count on.
+  if (fetch.broker_epoch >= BrokerEpoch(0) && fetch.broker_epoch < follower.broker_epoch) {
+    return false;
+  }
   if (fetch.end >= facts.end) {
     follower.caught_up_at = facts.now;
   } else if (follower.end && fetch.end >= follower.leader_end_at_fetch) {
@@ -87,7 +91,9 @@ bool Leadership::on_fetch(const Fetch& fetch, const Facts& facts) {
 
   // Our high watermark may trail the last leader's, but that is not past the epoch's start.
   const bool has_all = fetch.end >= std::max(facts.high_watermark, epoch_start_);
-  if (contains(state_.isr, fetch.replica) || !has_all ||
+  // We may know no epoch from before our start, and then cannot tell that its records are right.
+  const bool is_unproven = fetch.end <= facts.start && fetch.start < facts.start;
+  if (contains(state_.isr, fetch.replica) || !has_all || is_unproven ||
       !is_eligible(fetch.replica, follower, facts)) {
     return false;
   }

@@ -28,6 +28,7 @@ class Leadership {
     BrokerEpoch broker_epoch;
     const metadata::Image& image;
     Instant now;
+    Offset start;
   };
   using Proposal = AlterPartitionRequest::Partition;
 

@@ -59,7 +59,8 @@ Leadership::Facts Partition::facts() const {
           .lag_max = context_.config.broker.replication.lag_max,
           .broker_epoch = context_.epoch,
           .image = context_.image(),
-          .now = context_.now()};
+          .now = context_.now(),
+          .start = log_->start()};
 }
 
 ApiResult<Partition::Appended> Partition::append(BatchHeader header, Bytes& batch, bool needs_all) {
@@ -141,6 +142,13 @@ void Partition::withdraw_proposal() {
 Result<> Partition::take(const FetchResponse::Partition& fetched) {
   if (const auto& [epoch, end] = fetched.diverging_epoch; end >= Offset(0)) {
     return truncate({epoch, end});
+  }
+  // A leader that starts where we end may know nothing of our last epoch. If our tail is wrong, it
+  // must not become committed, nor make its producers' retries pass for duplicates.
+  if (fetched.log_start_offset == log_->end() && log_->high_watermark() < log_->end() &&
+      log_->epochs().latest() != leader_epoch_ &&
+      !context_.environment.must(log_->restart_at(log_->end()))) {
+    return {};
   }
   const SharedBytes records = fetched.records ? fetched.records->bytes : SharedBytes();
   std::size_t size = 0;
