@@ -15,7 +15,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COPY = ROOT / "build" / "mutants"
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "bench", "cmake", "codegen", "src", "tests"]
-SEEDS = 2000  # As many as `make test` runs.
+# The first seed, and as many as `make test` runs.
+QUORUM_SEEDS = (1, 2000)
+DATA_SEEDS = (10**12, 300)
 
 
 def run(*command: object) -> subprocess.CompletedProcess[str]:
@@ -48,7 +50,7 @@ def apply(patch: Path, *flags: str) -> None:
     must("patch", "--strip=1", "--fuzz=0", "--no-backup-if-mismatch", *flags, "--input", patch)
 
 
-def detection(seeds: int) -> str | None:
+def detection(first: int, count: int) -> str | None:
     """How the copy fails, if it does."""
     must("cmake", "--build", "--preset", "release", "--target", "simulate", "sim_test")
     if (scenarios := run("build/release/sim_test", "--gtest_fail_fast")).returncode != 0:
@@ -56,7 +58,7 @@ def detection(seeds: int) -> str | None:
         failed = re.findall(r"FAILED  \] (\S+)", scenarios.stdout)
         started = re.findall(r"RUN +\] (\S+)", scenarios.stdout)
         return f"the scenario {failed[0] if failed else started[-1]}"
-    if (hunt := run("build/release/simulate", "hunt", seeds)).returncode != 0:
+    if (hunt := run("build/release/simulate", "hunt", first, count)).returncode != 0:
         lines = hunt.stderr.splitlines()
         seed = next(line.split()[1] for line in lines if line.startswith("Seed "))
         cause = next((line for line in lines if not line.startswith("Seed ")), "a crash")
@@ -72,13 +74,14 @@ def main(names: list[str]) -> int:
     for patch in patches.values():
         apply(patch, "--dry-run")
     must("cmake", "--preset", "release")
-    if cause := detection(seeds=20):
+    if cause := detection(QUORUM_SEEDS[0], 20) or detection(DATA_SEEDS[0], 20):
         sys.exit(f"the code fails without any patch, in {cause}")
 
     survivors = 0
     for name in names or patches:
         apply(patches[name])
-        cause = detection(SEEDS)
+        is_in_broker = "+++ b/src/broker/" in patches[name].read_text()
+        cause = detection(*(DATA_SEEDS if is_in_broker else QUORUM_SEEDS))
         apply(patches[name], "--reverse")
         print(f"{name}: {f'caught by {cause}' if cause else 'SURVIVED'}", flush=True)
         survivors += cause is None

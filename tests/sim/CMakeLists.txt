@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB scenarios CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
 
@@ -12,6 +12,7 @@ target_link_libraries(simulate PRIVATE keelson_sim)
 foreach(first 1 1001)
   add_test(NAME sim_seeds_from_${first} COMMAND simulate seeds ${first} $<IF:$<CONFIG:Release>,1000,20>)
 endforeach()
+add_test(NAME sim_data_seeds COMMAND simulate seeds 1000000000000 $<IF:$<CONFIG:Release>,300,8>)
 
 add_executable(sim_test ${scenarios})
 target_link_libraries(sim_test PRIVATE keelson_sim GTest::gtest_main)

@@ -18,6 +18,7 @@ bool Cluster::run_until(absl::FunctionRef<bool()> done, Duration limit) {
     if (done()) return true;
     if (!world_.scheduler.step(deadline)) break;
     checks_.after_event();
+    if (further_check_) further_check_();
   }
   return false;
 }

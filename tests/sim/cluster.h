@@ -17,6 +17,7 @@ class Cluster {
   // Returns whether `done` came true in time. A violation ends it at once.
   bool run_until(absl::FunctionRef<bool()> done, Duration limit);
   void run_for(Duration span);
+  void also_after_event(Task check) { further_check_ = std::move(check); }
 
   // Cuts the node off from every other controller, both ways. Clients still reach it.
   void isolate(NodeId id);
@@ -38,6 +39,7 @@ class Cluster {
   Setup setup_;
   std::deque<Machine> machines_;
   Checks checks_;
+  Task further_check_;
 };
 
 }  // namespace keelson::sim

@@ -16,7 +16,10 @@ Result<> Ledger::check_election(const PartitionChangeRecord& change,
   const bool last_resort =
       before->isr.empty() && metadata::contains(before->last_known_elr, change.leader) &&
       change.eligible_leader_replicas.value_or(before->elr).empty() && before->elr.size() <= 1;
-  if (is_eligible(change.leader) || last_resort) return {};
+  // One record may take a replica into the ISR, end a reassignment, and so make it the leader.
+  const bool has_just_joined = before->leader && change.replicas && before->is_reassigning() &&
+                               metadata::contains(change.isr.value_or(NodeIds()), change.leader);
+  if (is_eligible(change.leader) || last_resort || has_just_joined) return {};
   if (!unclean_elections_) {
     return fail("broker {} was elected from outside the ISR and the ELR", change.leader);
   }

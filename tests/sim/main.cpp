@@ -62,8 +62,8 @@ int run_command(const std::vector<std::string>& words) {
   if (words.size() == 3 && words[0] == "seeds" && number(1) && number(2)) {
     return run_seeds({.first = *number(1), .count = *number(2)});
   }
-  if (words.size() == 2 && words[0] == "hunt" && number(1)) {
-    return run_seeds({.count = *number(1), .failures_max = 1});
+  if (words.size() == 3 && words[0] == "hunt" && number(1) && number(2)) {
+    return run_seeds({.first = *number(1), .count = *number(2), .failures_max = 1});
   }
   if (words.size() == 3 && words[0] == "soak" && number(1) && number(2)) {
     return run_seeds({.first = *number(1),
@@ -73,8 +73,10 @@ int run_command(const std::vector<std::string>& words) {
   fmt::print(stderr,
              "usage: simulate story SEED          tells one run\n"
              "       simulate seeds FIRST COUNT   tells only of failures\n"
-             "       simulate hunt COUNT          stops at the first failure\n"
-             "       simulate soak FIRST SECONDS\n");
+             "       simulate hunt FIRST COUNT    stops at the first failure\n"
+             "       simulate soak FIRST SECONDS\n"
+             "Seeds from {} on run real brokers with data.\n",
+             first_data_seed);
   return 2;
 }
 

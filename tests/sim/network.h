@@ -52,6 +52,9 @@ class Network {
   void close(NodeId host);
   // The host says nothing at all until it listens again.
   void unplug(NodeId host);
+  // It is back, but does not listen yet.
+  void plug(NodeId host) { hosts_[host].plugged = true; }
+  [[nodiscard]] bool is_plugged(NodeId host) { return hosts_[host].plugged; }
 
   // The first request on a socket opens it. An empty one does no more, and the kernel answers it.
   void send(const SocketPtr& socket, Bytes request);

@@ -4,6 +4,7 @@
 
 #include "sim/admin.h"
 #include "sim/broker.h"
+#include "sim/data/data_run.h"
 #include "sim/faults.h"
 #include "sim/operator.h"
 
@@ -60,6 +61,7 @@ void require_peace(Cluster& cluster) {
 }  // namespace
 
 Outcome run_seed(std::uint64_t seed, bool aloud) {
+  if (seed >= first_data_seed) return run_data_seed(seed, aloud);
   World world(seed, aloud);
   Cluster cluster(world, Setup::draw(world.scheduler));
 

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "protocol/topic_messages.h"
+#include "sim/setup.h"
+
+namespace keelson::sim {
+
+// The shape of a cluster with real brokers, whose ids start at 101.
+struct DataSetup {
+  enum class Cleanup { none, delete_records, retention, compaction };
+  // Which unclean restarts there are.
+  enum class Harm {
+    kills,     // Any number, but the page cache survives.
+    power,     // Of any kind, on fewer than min.insync.replicas brokers at a time.
+    reckless,  // Any at all, so a partition may lose what its last leader has.
+  };
+  struct Topic {
+    std::int32_t partitions;
+    Cleanup cleanup;
+  };
+
+  static constexpr std::int16_t replication_factor = 3;
+
+  Setup quorum;
+  int brokers = 3;
+  std::map<std::string, Topic> topics;
+  std::size_t min_insync_replicas = 2;
+  Harm harm = Harm::kills;
+  bool reassigns = false;
+  bool deletes_topics = false;
+  std::int32_t segment_bytes = 2000;
+  std::int32_t fetch_bytes = 1 << 20;
+  Duration lag_max = 1s;
+
+  static DataSetup draw(Scheduler& scheduler);
+  [[nodiscard]] std::string to_string() const;
+
+  [[nodiscard]] std::vector<NodeId> broker_ids() const;
+  [[nodiscard]] config::NodeConfig config_of(NodeId id) const;
+  [[nodiscard]] CreateTopicsRequest creation_of(const std::string& topic) const;
+};
+
+}  // namespace keelson::sim
