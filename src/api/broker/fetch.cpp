@@ -149,14 +149,15 @@ class Fetch {
         error != ErrorCode::none)
       return error;
     PartitionLog& log = partition.log();
+    const std::optional<LogEnd> agreed = divergence(log, wanted);
+    if (!agreed && !is_in_range(log, wanted)) return ErrorCode::offset_out_of_range;
     answer.high_watermark = answer.last_stable_offset = log.high_watermark();
     answer.log_start_offset = log.start();
-    if (const std::optional<LogEnd> agreed = divergence(log, wanted)) {
+    if (agreed) {
       answer.diverging_epoch = {agreed->epoch, agreed->offset};
       progress.is_urgent = true;
       return ErrorCode::none;
     }
-    if (!is_in_range(log, wanted)) return ErrorCode::offset_out_of_range;
     progress.is_urgent |= has_moved_start(log, wanted);
     const Result<> done = read(log, wanted, *answer.records, progress);
     if (done) return ErrorCode::none;

@@ -46,8 +46,8 @@ FindCoordinatorResponse::Coordinator coordinator_of(const BrokerExchange& exchan
 // For a request that only a member can make.
 Result<Group*, ErrorCode> group_for(const BrokerExchange& exchange, const std::string& id,
                                     bool creates = false) {
-  Shard& shard = *TRY(shard_for(exchange, id, AclOperation::read));
   if (id.empty()) return tl::unexpected(ErrorCode::invalid_group_id);
+  Shard& shard = *TRY(shard_for(exchange, id, AclOperation::read));
   if (!creates && shard.find(id) == nullptr) return tl::unexpected(ErrorCode::unknown_member_id);
   return &shard.find_or_create(id);
 }
@@ -95,6 +95,12 @@ void serve(BrokerExchange exchange, JoinGroupRequest request) {
 }
 
 void serve(BrokerExchange exchange, SyncGroupRequest request) {
+  constexpr Version first_with_protocol = 5;
+  if (exchange.version() >= first_with_protocol &&
+      !(request.protocol_type && request.protocol_name)) {
+    return exchange.respond(
+        SyncGroupResponse{.error_code = ErrorCode::inconsistent_group_protocol});
+  }
   const auto group = group_for(exchange, request.group_id);
   if (!group) {
     // Older clients do not expect a coordinator to be loading here, but do join again.

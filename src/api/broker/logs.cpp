@@ -131,7 +131,8 @@ void serve(BrokerExchange exchange, ListOffsetsRequest request) {
       } else if (*found) {
         answer.offset = (*found)->offset;
         answer.timestamp = to_millis((*found)->timestamp);
-        answer.leader_epoch = wanted.timestamp == latest
+        // The next record will be of this epoch.
+        answer.leader_epoch = wanted.timestamp == latest || answer.offset == (*led)->log().end()
                                   ? (*led)->leader_epoch()
                                   : or_minus_one((*led)->log().epochs().at(answer.offset));
       }

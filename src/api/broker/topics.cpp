@@ -210,6 +210,12 @@ DescribeTopicPartitionsResponse describe_page(const BrokerExchange& exchange,
   }
 
   Response response;
+  if (cursor.partition_index < 0 ||
+      (request.cursor && !request.topics.empty() && !names.contains(cursor.topic_name))) {
+    for (const auto& topic : request.topics)
+      response.topics.push_back({ErrorCode::invalid_request, topic.name});
+    return response;
+  }
   std::int32_t room = std::clamp(request.response_partition_limit, 1,
                                  exchange.context().config.broker.described_partitions_max);
   for (auto name = names.lower_bound(cursor.topic_name);
@@ -224,7 +230,7 @@ DescribeTopicPartitionsResponse describe_page(const BrokerExchange& exchange,
       response.topics.push_back({error, *name});
       continue;
     }
-    std::int32_t index = *name == cursor.topic_name ? std::max(cursor.partition_index, 0) : 0;
+    std::int32_t index = *name == cursor.topic_name ? cursor.partition_index : 0;
     if (room > 0)
       response.topics.push_back(describe_topic<Response::Topic>(exchange, *topic, true));
     for (; room > 0 && index < topic->partitions.size(); --room, ++index) {
