@@ -64,12 +64,23 @@ def shared_cluster(tmp_path_factory, agent, kind):
 
 
 @pytest.fixture
-def cluster(request, shared_cluster):
+def use_shared(request):
+    """Puts a cluster that outlives this test in service, and checks its health afterwards."""
+    with contextlib.ExitStack() as stack:
+
+        def use(cluster):
+            request.node.stash.setdefault(CLUSTERS, []).append(cluster)
+            cluster.start()
+            stack.callback(cluster.check_health)
+            return cluster
+
+        yield use
+
+
+@pytest.fixture
+def cluster(use_shared, shared_cluster):
     """Three controllers and three Kafka brokers, all in service. Other tests have used them."""
-    request.node.stash.setdefault(CLUSTERS, []).append(shared_cluster)
-    shared_cluster.start()
-    yield shared_cluster
-    shared_cluster.check_health()
+    return use_shared(shared_cluster)
 
 
 @pytest.fixture

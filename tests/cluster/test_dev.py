@@ -1,9 +1,10 @@
-"""`keelson dev` runs a local quorum as its child processes."""
+"""`keelson dev` runs a local cluster as its child processes."""
 
 import os
 import re
 import shlex
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from tests.cluster.harness.endpoint import BROKERS, Endpoint
 from tests.cluster.harness.ports import free_ports, is_free
 from tests.cluster.harness.process import Process
-from tests.cluster.harness.programs import KEELSON, java_command
+from tests.cluster.harness.programs import KEELSON, java_command, keelson, run
 from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
@@ -20,9 +21,25 @@ pytestmark = pytest.mark.keelson_only
 class Dev(Process):
     def __init__(self, folder, nodes):
         self.data = folder / "data"
-        self.broker, *self.endpoints = map(Endpoint, free_ports(1 + nodes))
-        flags = ["--nodes", nodes, "--dir", self.data, "--controller-port", self.endpoints[0].port]
-        super().__init__("keelson dev", [KEELSON, "dev", *flags], folder / "dev.log")
+        # The controllers follow the first broker. The spare ones are for the other brokers.
+        self.broker, *self.endpoints = map(Endpoint, free_ports(1 + 2 * nodes)[: 1 + nodes])
+        self.common = ["--nodes", nodes, "--dir", self.data]
+        self.by_port = ["--port", self.broker.port]
+        self.by_controller_port = ["--controller-port", self.endpoints[0].port]
+        super().__init__("keelson dev", [], folder / "dev.log")
+
+    def run(self, *flags):
+        """Returns what it has printed by the time it is ready."""
+        self.command = [str(word) for word in (KEELSON, "dev", *self.common, *flags)]
+        self.log_file.unlink(missing_ok=True)
+        self.start()
+        wait_for("it to be ready", lambda: self.check_alive() or "Ctrl-C" in self.log())
+        return self.log()
+
+    def refusal(self, *flags):
+        output = keelson("dev", *self.common, *flags)
+        assert output.status != 0
+        return output.stderr
 
     def leader(self):
         """The leader's id and endpoint, once the last report of a leader names it."""
@@ -50,30 +67,76 @@ class Dev(Process):
 
 @pytest.fixture
 def dev(request, tmp_path):
-    dev = Dev(tmp_path, nodes=request.param)
-    dev.start()
+    dev = Dev(tmp_path, nodes=getattr(request, "param", 3))
     yield dev
     if dev.started:
         dev.stop()
     print(dev.log())
 
 
-@pytest.mark.parametrize("dev", [3], indirect=True)
+def try_kcat_line(printed):
+    [line] = re.findall(r"echo hello .*", printed)
+    return run("sh", "-c", line).checked().split()
+
+
+@pytest.mark.parametrize("dev", [1, 3], indirect=True)
+def test_printed_kcat_line_works_and_messages_outlive_a_run(dev):
+    for greetings in (["hello"], ["hello", "hello"]):
+        printed = dev.run(*dev.by_port)
+        assert f"The bootstrap address is {dev.broker.address}" in printed
+        assert len(dev.broker.members(BROKERS)) == len(dev.endpoints)
+        assert try_kcat_line(printed) == greetings
+        assert dev.interrupt() == 0
+
+
+def test_controller_port_alone_leaves_the_port_below_it_to_kafka(dev):
+    assert try_kcat_line(dev.run(*dev.by_controller_port)) == ["hello"]
+    assert dev.leader()[1] in dev.endpoints
+    assert is_free(dev.broker.port)
+
+
+def test_port_that_is_taken_is_refused_by_its_flag(dev):
+    with socket.create_server(("127.0.0.1", dev.broker.port)):
+        assert "--port" in dev.refusal(*dev.by_port)
+
+
+def test_directory_with_brokers_keeps_them(dev):
+    dev.run(*dev.by_port)
+    dev.stop()
+    assert "leave out --controllers-only" in dev.refusal(
+        "--controllers-only", *dev.by_controller_port
+    )
+
+
+def test_directory_from_before_there_were_brokers_gets_none(dev):
+    dev.run("--controllers-only", *dev.by_controller_port)
+    dev.stop()
+    file = dev.data / "cluster.properties"
+    older, removed = re.subn(r"(?m)^brokers=.*\n", "", file.read_text())
+    assert removed == 1
+    file.write_text(older)
+
+    assert "leave out --port" in dev.refusal(*dev.by_port)
+    assert "kcat" not in dev.run(*dev.by_controller_port)
+    assert all("broker" not in f.read_text() for f in dev.data.glob("node-*/server.properties"))
+
+
 def test_dev_reports_a_change_of_leader(dev):
+    dev.run(*dev.by_port)
     old_leader, _ = dev.leader()
     os.kill(dev.children()[old_leader], signal.SIGKILL)
     wait_for("a report of another leader", lambda: dev.leader()[0] != old_leader)
 
 
-@pytest.mark.parametrize("dev", [3], indirect=True)
 def test_kafka_broker_attaches_as_dev_says(dev, agent, tmp_path):
-    start = wait_for("instructions", lambda: re.search(r"kafka-server-start.sh (.*)\n", dev.log()))
-    agent.tool("storage", *shlex.split(re.search(r"kafka-storage.sh (.*)", dev.log())[1])).checked()
+    printed = dev.run("--controllers-only", *dev.by_controller_port)
+    start = re.search(r"kafka-server-start.sh (.*)", printed)
+    agent.tool("storage", *shlex.split(re.search(r"kafka-storage.sh (.*)", printed)[1])).checked()
     command = [*java_command("kafka.Kafka"), *shlex.split(start[1])]
     broker = Process("broker", command, tmp_path / "broker.log")
     broker.start()
     try:
-        wait_for("the broker to be unfenced", lambda: dev.broker.members(BROKERS))
+        assert wait_for("the broker to be unfenced", lambda: dev.broker.members(BROKERS)) == [101]
     finally:
         broker.kill()
         print(broker.log_tail())
@@ -82,9 +145,7 @@ def test_kafka_broker_attaches_as_dev_says(dev, agent, tmp_path):
 @pytest.mark.parametrize("dev", [1, 3], indirect=True)
 def test_dev_stops_everything_on_ctrl_c_and_keeps_its_data(dev, agent):
     for marker in ("first-run", "second-run"):
-        if not dev.started:
-            dev.log_file.unlink()
-            dev.start()
+        dev.run(*dev.by_port)
         wait_for("a commit", lambda marker=marker: dev.leader()[1].commits(marker))
         children = dev.children()
         assert len(children) == len(dev.endpoints)

@@ -3,6 +3,14 @@
 import pytest
 
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
+from tests.cluster.harness.long_log import (
+    CLIENTS,
+    RETENTION,
+    SMALL_LOG,
+    log_start,
+    move_log_on,
+    write_log,
+)
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, offset_of, states
 from tests.cluster.harness.voters import add, remove
@@ -11,34 +19,7 @@ from tests.cluster.harness.waiting import wait_for
 pytestmark = pytest.mark.keelson_only
 
 PIECE = 1000
-RETENTION = 100_000
 IN_PIECES = FREQUENT_SNAPSHOTS | {"controller.quorum.fetch.snapshot.max.bytes": PIECE}
-SMALL_LOG = {
-    "internal.metadata.log.segment.bytes": 10_000,
-    "metadata.log.max.record.bytes.between.snapshots": 20_000,
-    "metadata.max.retention.bytes": RETENTION,
-}
-# Long names, so that few writes make a long log, and a snapshot has some twenty pieces.
-CLIENTS = {f"{number}-{'x' * 1000}" for number in range(20)}
-
-
-def write_log(cluster, size):
-    """Appends about that many bytes, which leave the state no larger."""
-    for _ in range(size // sum(map(len, CLIENTS)) + 1):
-        for client in CLIENTS:
-            cluster.write(client)
-
-
-def log_start(node):
-    return min(map(offset_of, node.segments()), default=0)
-
-
-def move_log_on(cluster, nodes):
-    """Returns an offset that no stopped node has reached, and that these no longer have."""
-    missed = cluster.quorum()["high_watermark"] + len(CLIENTS)
-    write_log(cluster, 2 * RETENTION)
-    wait_for("the log to move on", lambda: min(map(log_start, nodes)) > missed)
-    return missed
 
 
 def disk_use(node):

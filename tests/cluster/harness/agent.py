@@ -23,9 +23,16 @@ TOOLS = {
     "acls": "org.apache.kafka.tools.AclCommand",
     "cluster": "org.apache.kafka.tools.ClusterTool",
     "configs": "org.apache.kafka.tools.ConfigCommand",
+    "console-consumer": "org.apache.kafka.tools.consumer.ConsoleConsumer",
+    "console-producer": "org.apache.kafka.tools.ConsoleProducer",
+    "console-share-consumer": "org.apache.kafka.tools.consumer.ConsoleShareConsumer",
+    "consumer-groups": "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
+    "delete-records": "org.apache.kafka.tools.DeleteRecordsCommand",
     "dump-log": "org.apache.kafka.tools.DumpLogSegments",
     "features": "org.apache.kafka.tools.FeatureCommand",
+    "get-offsets": "org.apache.kafka.tools.GetOffsetShell",
     "leader-election": "org.apache.kafka.tools.LeaderElectionCommand",
+    "log-dirs": "org.apache.kafka.tools.LogDirsCommand",
     "metadata-quorum": "org.apache.kafka.tools.MetadataQuorumCommand",
     "producer-perf-test": "org.apache.kafka.tools.ProducerPerformance",
     "reassign-partitions": "org.apache.kafka.tools.reassign.ReassignPartitionsCommand",
@@ -72,11 +79,15 @@ class Agent:
             raise KafkaError(reply["error"])
         return reply["value"]
 
-    def tool(self, command: str, *arguments: object, release: str = KAFKA_VERSION) -> Output:
+    def tool(
+        self, command: str, *arguments: object, release: str = KAFKA_VERSION, stdin: str = ""
+    ) -> Output:
         """Runs what `kafka-COMMAND.sh` does."""
         jars = None if release == KAFKA_VERSION else str(kafka_jars(release))
         words = list(map(str, arguments))
-        return Output(**self.call("tool", jars=jars, main=TOOLS[command], arguments=words))
+        return Output(
+            **self.call("tool", jars=jars, main=TOOLS[command], arguments=words, stdin=stdin)
+        )
 
     def dump(self, files: Iterable[Path]) -> str:
         """The metadata log as Kafka decodes it. Raises if Kafka finds anything wrong."""

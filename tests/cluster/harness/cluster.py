@@ -207,13 +207,13 @@ class Cluster:
             operation, brokers=self.bootstrap, client_settings=settings, **arguments
         )
 
-    def tool(self, command: str, *arguments: object) -> Output:
+    def tool(self, command: str, *arguments: object, stdin: str = "") -> Output:
         """Runs one of Kafka's tools through the brokers or, if there are none, the controllers."""
         if self.brokers:
             bootstrap = ["--bootstrap-server", self.bootstrap]
         else:
             bootstrap = ["--bootstrap-controller", addresses(self.live_controllers())]
-        return self.agent.tool(command, *bootstrap, *self.client_flags(), *arguments)
+        return self.agent.tool(command, *bootstrap, *self.client_flags(), *arguments, stdin=stdin)
 
     def client_flags(self) -> list[str]:
         """What a command needs to get in."""

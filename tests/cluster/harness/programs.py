@@ -87,9 +87,12 @@ def java_command(
     return ["java", *(flags or quick_jvm(release)), *properties, "-cp", class_path, main]
 
 
-def run(*command: object, timeout: float = 60, **environment: str) -> Output:
+def run(
+    *command: object, timeout: float = 60, stdin: str | None = None, **environment: str
+) -> Output:
     result = subprocess.run(
         [str(word) for word in command],
+        input=stdin,
         capture_output=True,
         text=True,
         timeout=timeout,

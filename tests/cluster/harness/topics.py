@@ -71,9 +71,15 @@ class Traffic:
 
         wait_for("traffic to flow", flowed)
 
-    def check_nothing_lost(self) -> None:
+    def wait_for_writes(self, count: int) -> None:
+        goal = self._progress()["acknowledged"] + count
+        wait_for("writes to be acknowledged", lambda: self._progress()["acknowledged"] >= goal)
+
+    def check_nothing_lost(self) -> int:
+        """Stops the producer, and returns how many numbers it has written, counting from 0."""
         self._cluster.admin("stop_producing", topic=self._topic)
         wait_for("every acknowledged message", lambda: self._progress()["missing"] == 0)
+        return int(self._progress()["acknowledged"])
 
     def _progress(self) -> Message:
         progress: Message = self._cluster.admin("traffic_progress", topic=self._topic)

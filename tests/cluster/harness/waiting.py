@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Long enough that only a fault reaches it, even on a busy machine.
-DEADLINE = 90.0
+DEADLINE = 20.0
 
 
 def wait_for(what: str, probe: Callable[[], T | None], deadline: float = DEADLINE) -> T:

@@ -37,6 +37,11 @@ def includes(versions: Versions, version: int) -> bool:
     return versions.low <= version <= versions.high
 
 
+def has_marker(field: Field) -> bool:
+    """Whether a byte in front of the struct tells it from null. An array's elements have none."""
+    return bool(field.nullable) and not field.array
+
+
 def varint(number: int) -> bytes:
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
 
@@ -112,7 +117,7 @@ class Codec:
         if not array and wire is None:
             if value is None:
                 return b"\xff"
-            return b"\x01" * bool(field.nullable) + self._write(fields_of(self.block, field), value)
+            return b"\x01" * has_marker(field) + self._write(fields_of(self.block, field), value)
         if not array and wire in FORMATS:
             return struct.pack(FORMATS[wire], value)
         value = value.encode() if isinstance(value, str) else value
@@ -126,7 +131,7 @@ class Codec:
     def _read_field(self, field: Field, data: io.BytesIO, array: bool) -> Any:
         wire = PRIMITIVES[field.type].wire if field.type in PRIMITIVES else None
         if not array and wire is None:
-            is_null = field.nullable and unpack(">b", data) < 0
+            is_null = has_marker(field) and unpack(">b", data) < 0
             return None if is_null else self._read(fields_of(self.block, field), data)
         if not array and wire in FORMATS:
             return unpack(FORMATS[wire], data)

@@ -47,7 +47,8 @@ public class Agent {
     switch (operation) {
       case "tool":
         String[] arguments = JSON.convertValue(request.get("arguments"), String[].class);
-        return Tools.run(request.get("jars").textValue(), request.get("main").asText(), arguments);
+        String main = request.get("main").asText();
+        return Tools.run(request.get("jars").textValue(), main, arguments, request.get("stdin").asText());
       case "start_traffic":
         traffic.put(topic, new Traffic(client, topic));
         return null;

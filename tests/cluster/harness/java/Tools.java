@@ -1,3 +1,4 @@
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.PrintStream;
@@ -5,12 +6,14 @@ import java.lang.reflect.*;
 import java.net.*;
 import java.util.*;
 import org.apache.kafka.common.utils.internals.Exit;
+import org.apache.kafka.tools.consumer.ConsoleConsumer;
 
 /** Runs the main method of a Kafka tool here, which saves starting a JVM for it. */
 class Tools {
   private static final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
   private static final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
   private static final Map<String, ClassLoader> olderReleases = new HashMap<>();
+  private static final List<Runnable> shutdownHooks = new ArrayList<>();
 
   private static Output exited;
 
@@ -31,21 +34,28 @@ class Tools {
     System.setOut(new PrintStream(stdout, true));
     System.setErr(new PrintStream(stderr, true));
     Exit.setExitProcedure(Tools::exit);
+    Exit.setShutdownHookAdder((name, hook) -> shutdownHooks.add(hook));
   }
 
   /** The tool comes from the folder of jars, or from our own class path if that is null. */
-  static Output run(String jars, String main, String[] arguments) throws Exception {
+  static Output run(String jars, String main, String[] arguments, String stdin) throws Exception {
     ClassLoader loader = jars == null ? Tools.class.getClassLoader() : olderRelease(jars);
     Thread.currentThread().setContextClassLoader(loader);
     stdout.reset();
     stderr.reset();
     exited = null;
+    System.setIn(new ByteArrayInputStream(stdin.getBytes()));
+    Field consumed = ConsoleConsumer.class.getDeclaredField("messageCount");
+    consumed.setAccessible(true);
+    consumed.setInt(null, 0); // Or --max-messages would count those of earlier runs.
     try {
       loader.loadClass(main).getMethod("main", String[].class).invoke(null, (Object) arguments);
     } catch (InvocationTargetException thrown) {
       thrown.getCause().printStackTrace();
       if (exited == null) exited = new Output(1);
     } finally {
+      // The console producer sends its last batch from one.
+      while (!shutdownHooks.isEmpty()) shutdownHooks.remove(0).run();
       Thread.currentThread().setContextClassLoader(Tools.class.getClassLoader());
     }
     return exited == null ? new Output(0) : exited;

@@ -1,0 +1,1 @@
+"""Keelson's own broker, against real clients and beside Kafka's."""
