@@ -124,7 +124,7 @@ TEST(DevDirectory, KeepsItsClusterAndExplainsWhatIsInTheWay) {
   net::EventLoop loop;
   auto squatter = net::listen(loop, {"127.0.0.1", 0}, {}, nullptr).value();
   DevOptions options{"/dev-quorum", 1, squatter->port()};
-  EXPECT_TRUE(contains(error_of(prepare_dev_directory(disk, options)), "--controller-port"));
+  EXPECT_TRUE(contains(error_of(prepare_dev_directory(disk, options)), "(--port)"));
   squatter.reset();
 
   const std::string cluster_id = prepare_dev_directory(disk, options).value().cluster_id;

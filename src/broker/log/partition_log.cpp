@@ -224,7 +224,7 @@ Result<std::optional<PartitionLog::Found>> PartitionLog::find_latest(Offset unti
       latest = in_segment;
       continue;
     }
-    // A header may speak for records that compaction has taken, or that lie before the start.
+    // A header may speak for records that are gone, or that lie before the start.
     std::optional<Segment::Place> partial;
     TRY(segment.scan(0, [&](const Segment::Place& place) {
       const Offset end = place.header.end_offset();

@@ -56,7 +56,10 @@ void SegmentIndexes::note(const BatchHeader& header, std::uint64_t position) {
   // Only a follower of a compacted log can meet a gap too wide for 32 bits.
   const std::int64_t distance = header.end_offset() - 1 - base_;
   const auto offset = static_cast<std::int32_t>(std::min<std::int64_t>(distance, INT32_MAX));
-  if (header.max_timestamp > latest_.timestamp) latest_ = {header.max_timestamp, offset};
+  // A batch that compaction has emptied keeps a timestamp, which no record has.
+  if (header.record_count > 0 && header.max_timestamp > latest_.timestamp) {
+    latest_ = {header.max_timestamp, offset};
+  }
 
   const std::uint64_t last = places_.empty() ? 0 : places_.back().position;
   if (position < last + interval_bytes || offset != distance) return;

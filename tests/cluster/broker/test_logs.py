@@ -1,12 +1,13 @@
 """What becomes of a partition's files."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.cluster.broker.errors import OFFSET_OUT_OF_RANGE
 from tests.cluster.harness.batches import Record, now_ms
-from tests.cluster.harness.node import Kind
+from tests.cluster.harness.node import Kind, random_uuid
 from tests.cluster.harness.partition import EARLIEST, LATEST, Partition, new_partition
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.reassignments import reassign, wait_for_replicas
@@ -164,3 +165,16 @@ def test_partitions_are_spread_over_log_dirs_and_found_again(make_cluster, topic
         each["logDir"]: {p["partition"]: p["size"] for p in each["partitions"]}
         for each in broker["logDirs"]
     }
+
+
+def test_log_that_the_metadata_never_had_is_kept_as_a_stray(trio, topic):
+    node = trio.nodes[0]
+    partition = new_partition(trio, topic, [node])
+    partition.write(b"precious")
+    node.stop()
+    unknown = Partition(trio, "unknown").folder(node)
+    shutil.copytree(partition.folder(node), unknown)
+    (unknown / "partition.metadata").write_text(f"version: 0\ntopic_id: {random_uuid()}")
+    trio.start()
+    [kept] = node.data.glob("unknown-0.*-stray/*.log")
+    assert kept.read_bytes() == partition.bytes_on(node)

@@ -142,14 +142,23 @@ void Consumer::fetch() {
       .partition = id_.index, .fetch_offset = position_, .partition_max_bytes = 5000};
   FetchRequest request{.max_wait_ms = 500, .min_bytes = 1, .topics = {{"", id_.topic, {wanted}}}};
   links_.to(*leader_).call(std::move(request), timeout, [this](const auto& response) {
-    later(100ms, [this] { fetch(); });
     is_at_end_ = false;
-    if (!response) return leader_.reset();
-    const FetchResponse::Partition& answer = response->responses.at(0).partitions.at(0);
-    if (answer.error_code == ErrorCode::offset_out_of_range) position_ = answer.log_start_offset;
-    if (answer.error_code != ErrorCode::none) return leader_.reset();
-    position_ = cluster_.history(id_).on_read(*leader_, position_, answer.records.value().bytes);
-    is_at_end_ = position_ >= answer.high_watermark;
+    const auto* answer = response ? &response->responses.at(0).partitions.at(0) : nullptr;
+    if (answer && answer->error_code == ErrorCode::offset_out_of_range) return go_to_start();
+    later(100ms, [this] { fetch(); });
+    if (!answer || answer->error_code != ErrorCode::none) return leader_.reset();
+    position_ = cluster_.history(id_).on_read(*leader_, position_, answer->records.value().bytes);
+    is_at_end_ = position_ >= answer->high_watermark;
+  });
+}
+
+void Consumer::go_to_start() {
+  constexpr std::int64_t earliest = -2;
+  ListOffsetsRequest request{.replica_id = NodeId(-1),
+                             .topics = {{topic_, {{id_.index, Epoch(-1), earliest}}}}};
+  links_.to(leader_.value()).call(std::move(request), timeout, [this](const auto& response) {
+    later(100ms, [this] { fetch(); });
+    if (response) position_ = std::max(Offset(0), response->topics.at(0).partitions.at(0).offset);
   });
 }
 

@@ -76,6 +76,7 @@ class Consumer : PartitionClient {
 
  private:
   void fetch();
+  void go_to_start();
 
   Offset position_;
   bool is_at_end_ = false;
