@@ -4,6 +4,11 @@
 
 namespace keelson::sim {
 
+bool awaits_a_removed_replica(const metadata::Partition& state) {
+  const auto is_replica = [&](NodeId id) { return metadata::contains(state.replicas, id); };
+  return state.isr.empty() && !state.elr.empty() && std::ranges::none_of(state.elr, is_replica);
+}
+
 Result<> Ledger::check_election(const PartitionChangeRecord& change,
                                 const NodeIds& in_session) const {
   const metadata::Topic* topic = timeline_.latest().topics.find(change.topic_id);
@@ -20,7 +25,7 @@ Result<> Ledger::check_election(const PartitionChangeRecord& change,
   const bool has_just_joined = before->leader && change.replicas && before->is_reassigning() &&
                                metadata::contains(change.isr.value_or(NodeIds()), change.leader);
   if (is_eligible(change.leader) || last_resort || has_just_joined) return {};
-  if (!unclean_elections_) {
+  if (!unclean_elections_ && !awaits_a_removed_replica(*before)) {
     return fail("broker {} was elected from outside the ISR and the ELR", change.leader);
   }
   for (const NodeId broker : in_session) {

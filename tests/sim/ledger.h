@@ -43,4 +43,8 @@ class Ledger {
   std::set<std::pair<std::string, double>> quotas_;
 };
 
+// As in Kafka, the ELR keeps a replica that a move has taken away. Once all the others have
+// crashed, only an operator's unclean election helps.
+bool awaits_a_removed_replica(const metadata::Partition& state);
+
 }  // namespace keelson::sim

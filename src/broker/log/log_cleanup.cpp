@@ -9,7 +9,9 @@
 namespace keelson::broker {
 
 Result<Timestamp> PartitionLog::last_written(Segment& segment) {
-  const Timestamp latest = TRY(segment.max_timestamp());
+  // The index has no timestamp of a batch that compaction has emptied.
+  Timestamp latest = TRY(segment.max_timestamp());
+  if (latest == no_timestamp) latest = TRY(segment.first_timestamp());
   return latest == no_timestamp ? segment.full_since(last_append_) : latest;
 }
 

@@ -75,7 +75,9 @@ Offset Leadership::low_watermark(Offset own_start, const metadata::Image& image)
 bool Leadership::on_fetch(const Fetch& fetch, const Facts& facts) {
   Follower& follower = followers_.at(fetch.replica);
   // A process that has since crashed may have had more than the one that we now count on.
-  if (fetch.broker_epoch >= BrokerEpoch(0) && fetch.broker_epoch < follower.broker_epoch) {
+  const metadata::Broker* registered = facts.image.brokers.find(fetch.replica);
+  if (fetch.broker_epoch >= BrokerEpoch(0) && registered != nullptr &&
+      fetch.broker_epoch < std::min(follower.broker_epoch, registered->broker_epoch)) {
     return false;
   }
   if (fetch.end >= facts.end) {

@@ -109,6 +109,15 @@ TEST_F(LeadershipTest, TakesNoLateFetchOfAnEarlierProcessForWhatItsSuccessorHas)
   EXPECT_EQ(high_watermark(), 12);
 }
 
+TEST_F(LeadershipTest, AFetchWithAnEpochThatNobodyHasKeepsNoReplicaOut) {
+  lead({one});
+  enrol(two, 6);
+  fetch(two, 20, 1000);
+  EXPECT_FALSE(leadership->proposal());
+  fetch(two, 20, 6);
+  EXPECT_TRUE(leadership->proposal());
+}
+
 TEST_F(LeadershipTest, SaysThatItHasRecoveredFromAnUncleanElection) {
   state.leader_recovery = metadata::LeaderRecovery::recovering;
   lead({one});

@@ -129,6 +129,7 @@ Consumer::Consumer(DataCluster& cluster, NodeId host, std::string topic, std::in
 }
 
 bool Consumer::has_read_all() {
+  rereads_ = false;
   if (!is_at_end_ || !cluster_.partitions().contains(id_)) return false;
   const History& history = cluster_.history(id_);
   return history.is_void() || position_ == history.committed();
@@ -137,7 +138,9 @@ bool Consumer::has_read_all() {
 void Consumer::fetch() {
   if (!leader_ && refresh()) position_ = {};
   if (!leader_) return later(100ms, [this] { fetch(); });
-  if (scheduler_.one_in(50)) position_ = Offset(scheduler_.random().below(position_.value));
+  if (rereads_ && scheduler_.one_in(50)) {
+    position_ = Offset(scheduler_.random().below(position_.value));
+  }
   const FetchRequest::Partition wanted{
       .partition = id_.index, .fetch_offset = position_, .partition_max_bytes = 5000};
   FetchRequest request{.max_wait_ms = 500, .min_bytes = 1, .topics = {{"", id_.topic, {wanted}}}};

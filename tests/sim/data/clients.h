@@ -72,6 +72,7 @@ class Consumer : PartitionClient {
  public:
   Consumer(DataCluster& cluster, NodeId host, std::string topic, std::int32_t index);
 
+  // Once asked, it starts again no more, or it might never get through a long log.
   [[nodiscard]] bool has_read_all();
 
  private:
@@ -80,6 +81,7 @@ class Consumer : PartitionClient {
 
   Offset position_;
   bool is_at_end_ = false;
+  bool rereads_ = true;
 };
 
 }  // namespace keelson::sim

@@ -31,6 +31,12 @@ void TopicAdmin::act() {
     if (cluster_.image().topics.find(name) != nullptr) continue;
     tell(links_.to(controller->id()), cluster_.setup().creation_of(name));
   }
+  for (const auto& [id, state] : cluster_.partitions()) {
+    if (!awaits_a_removed_replica(state)) continue;
+    const std::string& topic = cluster_.image().topics.find(id.topic)->name;
+    tell(links_.to(controller->id()),
+         ElectLeadersRequest{.election_type = 1, .topic_partitions = {{{topic, {id.index}}}}});
+  }
   if (scheduler_.now() >= calm_ || cluster_.partitions().empty()) return;
   const auto& [id, state] = scheduler_.pick(cluster_.partitions());
   meddle(controller->id(), id, state);
