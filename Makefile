@@ -40,10 +40,13 @@ cmake --preset $(1) -DKEELSON_TESTS=ON --log-level=WARNING
 cmake --build --preset $(1) --target $(2)
 endef
 
+# The tests of real processes spend most of their time waiting.
+SIDE_BY_SIDE ?= --numprocesses=3 --dist=loadfile
+
 test: $(TEST_SETUP)
 	$(call compile,release,all)
 	ctest --preset release --parallel $$(nproc)
-	$(VENV)/pytest $(ARGS)
+	$(VENV)/pytest $(SIDE_BY_SIDE) $(ARGS)
 	$(PYTHON) scripts/mutants.py damaged_voter_votes
 
 test-asan: sanitizer-packages $(TEST_SETUP)

@@ -142,10 +142,8 @@ class Cluster:
             elif not node.started:
                 node.start()
         self.wait_until_caught_up()
-        # A Kafka controller fetches before it listens.
-        wait_for(
-            "the controllers to answer", lambda: all(map(Node.answers, self.live_controllers()))
-        )
+        # A Kafka controller fetches before it listens, and listens before it has replayed.
+        wait_for("the controllers", lambda: all(map(Node.has_metadata, self.live_controllers())))
         if any(node in self.brokers for node in nodes):
             wait_for("the brokers to be unfenced", self._brokers_serve)
 

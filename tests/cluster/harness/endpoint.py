@@ -9,7 +9,7 @@ DESCRIBE_QUORUM = {
     "topics": [{"topic_name": "__cluster_metadata", "partitions": [{"partition_index": 0}]}]
 }
 BROKERS, CONTROLLERS = 1, 2  # The endpoint types of DescribeCluster.
-OLDER_VERSIONS = {"DescribeCluster": 1}  # Where Kafka 3.9 does not know the newest.
+OLDER_VERSIONS = {"ApiVersions": 3, "DescribeCluster": 1}  # Kafka 3.9 lacks the newest.
 
 _quota_values = itertools.count(1)
 
@@ -40,6 +40,11 @@ class Endpoint:
 
     def answers(self) -> bool:
         return self.ask("DescribeQuorum", DESCRIBE_QUORUM, timeout=2) is not None
+
+    def has_metadata(self) -> bool:
+        request = {"client_software_name": "tests", "client_software_version": "1"}
+        response = self.ask("ApiVersions", request, timeout=2)
+        return bool(response and response["finalized_features"])
 
     def led_quorum(self) -> Message | None:
         """The quorum as this node sees it, if it leads and has committed in its epoch."""

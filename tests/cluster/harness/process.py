@@ -58,6 +58,8 @@ class Process:
 
     def pause(self) -> None:
         self._running().send_signal(signal.SIGSTOP)
+        # The signal only starts to stop its threads.
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         self.paused = True
 
     def resume(self) -> None:
