@@ -3,6 +3,16 @@
 #include "base/log.h"
 
 namespace keelson::broker {
+namespace {
+
+bool has_every_registered_directory(const Context& context) {
+  const metadata::Broker* last = context.image().brokers.find(context.self());
+  std::set<Uuid> present;
+  for (const auto& [path, id] : context.identity.log_dirs) present.insert(id);
+  return last == nullptr || std::ranges::includes(present, last->log_dirs);
+}
+
+}  // namespace
 
 Broker::Broker(Environment environment, config::NodeConfig config, Identity identity, Random random,
                Task on_ready)
@@ -61,9 +71,8 @@ void Broker::begin() {
   if (!environment_.must(logs_.remove_unless(is_explained, LogDirectory::Fate::stray))) return;
 
   std::optional<BrokerEpoch> clean_epoch = logs_.clean_epoch();
-  if (clean_epoch && !replicas_.has_every_counted_log()) {
-    log::warn(
-        "Some of this broker's partitions are not in log.dirs, so it starts as after a crash");
+  if (clean_epoch && !has_every_registered_directory(context_)) {
+    log::warn("A directory has been taken out of log.dirs, so the broker starts as after a crash");
     clean_epoch.reset();
   }
   lifecycle_.start(clean_epoch);

@@ -109,24 +109,32 @@ Result<> LogDirectory::restore_offsets() {
   std::set<std::string> reused;
   for (const Path& folder : doomed_) reused.insert(folder.stem());
   std::map<std::string, PartitionLog*> by_folder;
-  for (const auto& [id, entry] : logs_) {
-    const std::string folder = entry.log->directory().filename();
-    if (!reused.contains(shortened(folder))) by_folder[folder] = entry.log.get();
-  }
+  for (const auto& [id, entry] : logs_)
+    by_folder[entry.log->directory().filename()] = entry.log.get();
   bool has_stale_rows = false;
+  bool has_list = false;
   for (const OffsetFile& file : offset_files) {
     const Path path = path_ / file.name;
     const std::string text = TRY(read_text(environment_.disk, path));
     const std::optional<CheckpointRows> rows = parse_checkpoint(text, 3);
     if (!rows && !text.empty()) log::warn("{} is damaged; going on without it", path.string());
+    has_list |= rows.has_value();
     for (const auto& row : rows.value_or(CheckpointRows())) {
       const auto log = by_folder.find(row[0] + "-" + row[1]);
+      // After a clean shutdown the rows list every log, so they show if one has been removed.
+      if (log == by_folder.end() && file.get == &PartitionLog::high_watermark &&
+          std::exchange(clean_epoch_, std::nullopt)) {
+        log::warn("{}-{} is gone from {}, so the broker starts as after a crash", row[0], row[1],
+                  path_.string());
+      }
       const auto offset = parse_integer<std::int64_t>(row[2]);
-      const bool is_known = log != by_folder.end() && offset;
+      const bool is_known =
+          log != by_folder.end() && !reused.contains(shortened(log->first)) && offset;
       if (is_known) (log->second->*file.raise)(Offset(*offset));
       has_stale_rows |= !is_known || Offset(*offset) > log->second->end();
     }
   }
+  if (!has_list) clean_epoch_.reset();
   // After another crash, they would be taken to be about the records that come next.
   return has_stale_rows ? write_all(environment_.disk, changed_checkpoints()) : Result<>();
 }
@@ -165,7 +173,6 @@ LogDirectory::Files LogDirectory::changed_checkpoints() {
     CheckpointRows rows;
     for (const auto& [id, entry] : logs_) {
       const Offset offset = ((*entry.log).*file.get)();
-      if (offset == Offset(0)) continue;
       rows.push_back({entry.topic, fmt::to_string(id.index), fmt::to_string(offset.value)});
     }
     const Path path = path_ / file.name;

@@ -102,6 +102,15 @@ TEST_F(LogDirectoryTest, VouchesForACleanShutdownOnce) {
   EXPECT_EQ(directory->clean_epoch(), std::nullopt);
 }
 
+TEST_F(LogDirectoryTest, DoesNotVouchOnceALogIsGoneThoughItKnewOfNoCommit) {
+  append(3);
+  const storage::Path folder = log().directory();
+  close();
+  must(disk.remove(folder));
+  must(directory.emplace(environment, "/logs", Uuid{1, 1}).load(random));
+  EXPECT_EQ(directory->clean_epoch(), std::nullopt);
+}
+
 TEST_F(LogDirectoryTest, DoesNotVouchForALogThatHasLostItsEnd) {
   append(25);
   close();

@@ -30,19 +30,6 @@ Replicas::Replicas(Context& context, LogStore& logs)
   review_isrs();
 }
 
-bool Replicas::has_every_counted_log() const {
-  const NodeId self = context_.self();
-  bool has_all = true;
-  for (const auto& entry : context_.image().topics) {
-    entry.second.partitions.for_each_on(
-        self, [&](std::int32_t index, const metadata::Partition& state) {
-          const bool is_counted = contains(state.isr, self) || contains(state.elr, self);
-          has_all &= !is_counted || logs_.directory_of({entry.first, index}) != nullptr;
-        });
-  }
-  return has_all;
-}
-
 Result<> Replicas::apply() {
   const metadata::Image& image = context_.image();
   const bool has_same_topics = applied_ && applied_->topics == image.topics;

@@ -19,8 +19,6 @@ class Replicas {
   void aim(const Address& controller) { reporter_.aim(controller); }
 
   [[nodiscard]] bool is_assigned(PartitionId id) const;
-  // Whether there is a log for each partition that the cluster counts on this broker to have.
-  [[nodiscard]] bool has_every_counted_log() const;
 
   // Follows the context's metadata, which must show this process as registered. Logs that it does
   // not assign here are deleted.

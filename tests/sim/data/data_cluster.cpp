@@ -65,7 +65,7 @@ void DataCluster::after_event() {
 void DataCluster::follow_metadata() {
   followed_to_ = quorum_.ledger().end().offset;
   has_news_ = true;
-  partitions_.clear();
+  auto before = std::exchange(partitions_, {});
   for (const auto& entry : image().topics) {
     const metadata::Topic& topic = entry.second;
     topic.partitions.for_each([&](std::int32_t index, const metadata::Partition& state) {
@@ -73,6 +73,12 @@ void DataCluster::follow_metadata() {
       partitions_[id] = state;
       histories_.try_emplace(id, world().story, fmt::format("{}-{}", topic.name, index),
                              setup_.topics.at(topic.name).cleanup);
+      if (state != before[id]) {
+        world().story.tell("{} on [{}] has the leader {}, the ISR [{}] and the ELR [{}]",
+                           history(id).name(), fmt::join(state.replicas, ","),
+                           or_minus_one(state.leader), fmt::join(state.isr, ","),
+                           fmt::join(state.elr, ","));
+      }
       if (setup_.harm == DataSetup::Harm::reckless &&
           state.leader_recovery == metadata::LeaderRecovery::recovering) {
         history(id).make_void();

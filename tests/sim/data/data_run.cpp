@@ -13,14 +13,6 @@ namespace {
 // An ISR change that the network has swallowed is sent again only after 30 s.
 constexpr Duration recovery_time_max = 60s;
 
-void tell_partitions(DataCluster& cluster) {
-  for (const auto& [id, state] : cluster.partitions()) {
-    cluster.world().story.tell("{} has the leader {}, the ISR [{}] and the replicas [{}]",
-                               cluster.history(id).name(), or_minus_one(state.leader),
-                               fmt::join(state.isr, ","), fmt::join(state.replicas, ","));
-  }
-}
-
 void require_soon(DataCluster& cluster, absl::FunctionRef<bool()> done, std::string_view failure) {
   World& world = cluster.world();
   const Instant deadline = world.scheduler.now() + recovery_time_max;
@@ -29,7 +21,6 @@ void require_soon(DataCluster& cluster, absl::FunctionRef<bool()> done, std::str
     for (Machine& machine : cluster.quorum().machines()) machine.start();
     for (BrokerMachine& machine : cluster.brokers()) machine.start();
     cluster.quorum().run_for(100ms);
-    if (world.scheduler.now() >= deadline) tell_partitions(cluster);
     world.story.require(world.scheduler.now() < deadline, "{} after the faults end", failure);
   }
 }

@@ -51,7 +51,8 @@ void TopicAdmin::meddle(NodeId controller, PartitionId id, const metadata::Parti
   // This request goes by name, so a late one could reach the next topic of that name.
   if (history.cleanup() == DataSetup::Cleanup::delete_records && !setup.deletes_topics &&
       state.leader && scheduler_.one_in(2)) {
-    const Offset offset = history.committed() - static_cast<int>(scheduler_.random().below(3) * 5);
+    const Offset offset = std::max(
+        Offset(0), history.committed() - static_cast<int>(scheduler_.random().below(3) * 5));
     story.tell("{} is to start at offset {}", history.name(), offset);
     history.allow_deletion_before(offset);
     tell(links_.to(*state.leader), DeleteRecordsRequest{{{topic, {{id.index, offset}}}}, 500});
