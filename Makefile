@@ -5,10 +5,12 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
   libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev \
-  libmimalloc-dev libpcre2-dev liblz4-dev libsnappy-dev libzstd-dev zlib1g-dev
+  libmimalloc-dev libpcre2-dev liblz4-dev libsnappy-dev libzstd-dev zlib1g-dev libedit-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch openssl \
   libnss-wrapper kcat
 KAFKA_PACKAGES := default-jdk-headless maven
+# Ubuntu has no such package. There, set CHROMIUM to the path of any Chrome or Chromium.
+BROWSER_PACKAGES := $(if $(CHROMIUM),,chromium-headless-shell) fonts-dejavu-core
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev llvm-19
 LINT_PACKAGES := clang-format-19 clang-tidy-19
 
@@ -32,7 +34,7 @@ run: build
 	@scripts/install-packages kcat
 	build/release/keelson dev $(ARGS)
 
-TEST_SETUP := test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA)
+TEST_SETUP := test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA) build/prometheus/.complete
 
 # $(call compile,PRESET,TARGETS)
 define compile
@@ -112,7 +114,7 @@ clean:
 	rm -rf build dist
 
 test-packages:
-	@scripts/install-packages $(TEST_PACKAGES) $(KAFKA_PACKAGES)
+	@scripts/install-packages $(TEST_PACKAGES) $(KAFKA_PACKAGES) $(BROWSER_PACKAGES)
 
 sanitizer-packages:
 	@scripts/install-packages $(TEST_PACKAGES) $(SANITIZER_PACKAGES)
@@ -123,6 +125,13 @@ lint-packages:
 $(VENV)/.complete: scripts/requirements.txt
 	$(PYTHON) -m venv --clear build/venv
 	$(VENV)/pip install --quiet --requirement $<
+	@touch $@
+
+# Unpacked here, since installing the package would start a server.
+build/prometheus/.complete:
+	rm -rf $(@D) && mkdir -p $(@D)
+	cd $(@D) && apt-get download -qq prometheus $$(apt-cache pkgnames promtool)
+	for package in $(@D)/*.deb; do dpkg-deb --extract $$package $(@D) || exit; done
 	@touch $@
 
 build/kafka/%/.complete: scripts/kafka.pom.xml

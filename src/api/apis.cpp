@@ -92,8 +92,8 @@ constexpr std::array table{
     api<AllocateProducerIdsRequest, Right::cluster_action, submit>(forwardable),
     api<ControllerRegistrationRequest, Right::cluster_action, submit>(direct),
     api<AssignReplicasToDirsRequest, Right::cluster_action, submit>(direct),
-    api<AddRaftVoterRequest, Right::alter, ask_quorum>(forwardable),
-    api<RemoveRaftVoterRequest, Right::alter, ask_quorum>(forwardable),
+    api<AddRaftVoterRequest, Right::alter, change_voters>(forwardable),
+    api<RemoveRaftVoterRequest, Right::alter, change_voters>(forwardable),
     api<UpdateRaftVoterRequest, Right::cluster_action, ask_quorum>(direct),
     api<UnregisterControllerRequest, Right::alter, submit>(forwardable),
 };

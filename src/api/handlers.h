@@ -5,22 +5,41 @@
 #include "api/authorization.h"
 #include "api/exchange.h"
 #include "api/refusal.h"
+#include "controller/audit.h"
 #include "controller/loggers.h"
 #include "node/node.h"
 #include "raft/wire.h"
 
 namespace keelson::api {
 
-template <class Request>
-void ask_quorum(Exchange exchange, Request request) {
+template <class Request, class OnSuccess>
+void ask_quorum_and(Exchange exchange, Request request, OnSuccess on_success) {
   node::Node& node = exchange.node;
-  auto respond = [exchange = std::move(exchange)](const raft::Reply& reply) mutable {
+  auto respond = [exchange = std::move(exchange),
+                  on_success = std::move(on_success)](const raft::Reply& reply) mutable {
+    if (reply.error == ErrorCode::none) on_success(exchange);
     typename Request::Response response;
     raft::render(reply, exchange.origin.listener, response);
     exchange.respond(std::move(response), reply.error == ErrorCode::not_leader_or_follower);
   };
   raft::Parsed parsed = raft::parse(request, node.cluster_id());
   parsed ? node.ask(*std::move(parsed), std::move(respond)) : respond({.error = parsed.error()});
+}
+
+template <class Request>
+void ask_quorum(Exchange exchange, Request request) {
+  ask_quorum_and(std::move(exchange), std::move(request), [](const Exchange& /*done*/) {});
+}
+
+template <class Request>
+void change_voters(Exchange exchange, Request request) {
+  constexpr bool adds = std::is_same_v<Request, AddRaftVoterRequest>;
+  std::string summary = fmt::format("voter {} with the directory {} was {}", request.voter_id,
+                                    request.voter_directory_id, adds ? "added" : "removed");
+  ask_quorum_and(std::move(exchange), std::move(request),
+                 [summary = std::move(summary)](const Exchange& done) {
+                   controller::log_admin_change(done.caller, summary);
+                 });
 }
 
 inline node::Operation::Terms terms_of(const Exchange& exchange) {
@@ -35,6 +54,8 @@ template <class Request, class Amend>
 void submit_and(Exchange exchange, Request request, Amend amend) {
   node::Node& node = exchange.node;
   node::Operation::Terms terms = terms_of(exchange);
+  // Only nodes have epochs and incarnations.
+  terms.is_audited = !(requires { request.broker_epoch; } || requires { request.incarnation_id; });
   if constexpr (requires { request.timeout_ms; }) {
     if (request.timeout_ms > 0) terms.deadline = terms.arrived + Milliseconds(request.timeout_ms);
   }
@@ -64,8 +85,8 @@ inline void heartbeat(Exchange exchange, BrokerHeartbeatRequest request) {
 
 // Loggers are changed here and now, so only the rest of the request needs the active controller.
 inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest request) {
-  auto loggers =
-      controller::alter_loggers(exchange.node.config().node_id, access_of(exchange), request);
+  auto loggers = controller::alter_loggers(exchange.node.config().node_id, exchange.caller,
+                                           access_of(exchange), request);
   if (request.resources.empty()) {
     return exchange.respond(IncrementalAlterConfigsResponse{.responses = std::move(loggers)});
   }

@@ -14,8 +14,11 @@ void refuse(Exchange& exchange, const UpdateFeaturesRequest& request, const ApiE
 void upgrade_kraft(Exchange exchange, UpdateFeaturesRequest request, std::int16_t level) {
   node::Node& node = exchange.node;
   const raft::UpgradeKRaft upgrade{level, request.validate_only};
-  node.ask(upgrade, [exchange = std::move(exchange),
+  node.ask(upgrade, [level, exchange = std::move(exchange),
                      request = std::move(request)](const raft::Reply& reply) mutable {
+    if (reply.error == ErrorCode::none && !request.validate_only) {
+      controller::log_admin_change(exchange.caller, fmt::format("kraft.version → {}", level));
+    }
     if (reply.error == ErrorCode::none) return submit(std::move(exchange), std::move(request));
     const bool deposed = reply.error == ErrorCode::not_leader_or_follower;
     refuse(exchange, request, {deposed ? ErrorCode::not_controller : reply.error, reply.message});

@@ -56,6 +56,12 @@ std::u16string to_utf16(std::string_view text) {
   return units;
 }
 
+std::uint32_t java_hash(std::string_view text) {
+  std::uint32_t hash = 0;
+  for (const char16_t unit : to_utf16(text)) hash = (31 * hash) + unit;
+  return hash;
+}
+
 std::string to_utf8(std::u16string_view text) {
   std::string bytes;
   for (std::size_t i = 0; i < text.size(); ++i) {

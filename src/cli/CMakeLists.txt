@@ -1,4 +1,4 @@
-keelson_library(cli PUBLIC keelson_tools keelson_server)
+keelson_library(cli PUBLIC keelson_tools keelson_server PRIVATE absl::strings)
 
 add_executable(keelson main.cpp)
 target_link_libraries(keelson PRIVATE keelson_cli ${ALLOCATOR})

@@ -25,16 +25,19 @@ Result<security::ClientSecurity> read_security(const std::string& file, bool for
 
 }  // namespace
 
-std::vector<Option> bootstrap_options() {
-  return {
+std::vector<Option> bootstrap_options(const std::vector<Option>& more) {
+  std::vector<Option> options{
       {.name = "--bootstrap-controller", .value = "LIST", .help = "Controllers, as host:port,..."},
       {.name = "--bootstrap-server", .value = "LIST", .help = "Brokers, as host:port,..."},
       {.name = "--command-config",
        .value = "FILE",
        .help = "A Kafka client's settings for TLS and SASL"}};
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
 }
 
-Result<client::Bootstrap> read_bootstrap(const Arguments& arguments) {
+Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
+                                         const std::string& older_config_name) {
   using Kind = client::Bootstrap::Kind;
   const std::string option =
       TRY(arguments.exactly_one({"--bootstrap-controller", "--bootstrap-server"}));
@@ -48,7 +51,8 @@ Result<client::Bootstrap> read_bootstrap(const Arguments& arguments) {
     bootstrap.addresses.push_back(*address);
   }
   if (bootstrap.addresses.empty()) return fail("{} is empty; give it a host:port", option);
-  if (const auto file = arguments.get("--command-config")) {
+  if (const auto file =
+          arguments.get(TRY(arguments.at_most_one({"--command-config", older_config_name})))) {
     bootstrap.security = TRY(read_security(*file, bootstrap.kind == Kind::controllers));
   }
   return bootstrap;

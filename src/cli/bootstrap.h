@@ -9,7 +9,10 @@
 
 namespace keelson::cli {
 
-std::vector<Option> bootstrap_options();
-Result<client::Bootstrap> read_bootstrap(const Arguments& arguments);
+// Those three, and then `more`.
+std::vector<Option> bootstrap_options(const std::vector<Option>& more = {});
+// Some of Kafka's tools take --command-config under an older name too.
+Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
+                                         const std::string& older_config_name = "");
 
 }  // namespace keelson::cli

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "config/values.h"
@@ -29,12 +30,35 @@ std::vector<std::string> Arguments::list(std::string_view name) const {
   return items;
 }
 
-Result<std::optional<int>> Arguments::integer(std::string_view name, int low, int high) const {
+Result<std::optional<std::int64_t>> Arguments::large_integer(std::string_view name,
+                                                             std::int64_t low,
+                                                             std::int64_t high) const {
   const auto text = get(name);
   if (!text) return std::nullopt;
   const auto number = config::parse_in_range(*text, low, high);
   if (!number) return fail("{}: {}", name, number.error().message);
-  return static_cast<int>(*number);
+  return *number;
+}
+
+Result<std::optional<int>> Arguments::integer(std::string_view name, int low, int high) const {
+  return std::optional<int>(TRY(large_integer(name, low, high)));
+}
+
+Result<std::optional<NodeId>> Arguments::node_id(std::string_view name) const {
+  return std::optional<NodeId>(TRY(integer(name, 0, INT32_MAX)));
+}
+
+Result<> Arguments::only_with(const std::vector<std::string>& actions,
+                              const std::vector<std::string>& names) const {
+  const auto is_given = [&](const std::string& name) { return has(name); };
+  const auto stray = std::ranges::find_if(names, is_given);
+  if (stray == names.end() || std::ranges::any_of(actions, is_given)) return {};
+  return fail("{} goes only with {}", *stray, fmt::join(actions, " or "));
+}
+
+Result<std::string> Arguments::needed(std::string_view name, std::string_view action) const {
+  if (!has(name)) return fail("{} needs {}", action, name);
+  return at(name);
 }
 
 Result<std::string> Arguments::at_most_one(const std::vector<std::string>& names) const {

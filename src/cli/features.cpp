@@ -1,7 +1,6 @@
 #include "tools/features.h"
 
 #include <iostream>
-#include <limits>
 
 #include "cli/bootstrap.h"
 #include "cli/commands.h"
@@ -11,12 +10,11 @@
 namespace keelson::cli {
 namespace {
 
-using Action = tools::FeatureUpdate::Action;
+using Direction = tools::FeatureUpdate::Action;
 
 Result<> describe(const Arguments& arguments) {
-  const auto id = TRY(arguments.integer("--node-id", 0, std::numeric_limits<int>::max()));
   client::Admin admin(TRY(read_bootstrap(arguments)));
-  return tools::describe_features(admin, id ? std::optional(NodeId(*id)) : std::nullopt, std::cout);
+  return tools::describe_features(admin, TRY(arguments.node_id("--node-id")), std::cout);
 }
 
 Result<> read_levels(const Arguments& arguments, tools::FeatureUpdate& update) {
@@ -28,20 +26,27 @@ Result<> read_levels(const Arguments& arguments, tools::FeatureUpdate& update) {
   }
   for (const std::string& text : arguments.all("--feature")) {
     const tools::FeatureSetting setting =
-        update.action == Action::disable ? tools::FeatureSetting{std::string(config::trim(text)), 0}
-                                         : TRY(tools::parse_feature_setting(text));
+        update.action == Direction::disable
+            ? tools::FeatureSetting{std::string(config::trim(text)), 0}
+            : TRY(tools::parse_feature_setting(text));
     TRY(update.set(setting.name, setting.level));
   }
   return {};
 }
 
-template <Action action>
+template <Direction action>
 Result<> change(const Arguments& arguments) {
   tools::FeatureUpdate update{
       .action = action, .unsafe = arguments.has("--unsafe"), .dry_run = arguments.has("--dry-run")};
   TRY(read_levels(arguments, update));
   client::Admin admin(TRY(read_bootstrap(arguments)));
   return tools::update_features(admin, update, std::cout);
+}
+
+// Kafka has these in both tools.
+Command from_storage(std::string_view name) {
+  const std::vector<Command> commands = storage_command().subcommands;
+  return *std::ranges::find(commands, name, &Command::name);
 }
 
 std::string example(std::string_view words) {
@@ -70,17 +75,19 @@ Command features_command() {
                .summary = "Raise levels",
                .example = example("upgrade --release-version 4.4"),
                .options = {release, metadata, level, dry_run},
-               .run = change<Action::upgrade>},
+               .run = change<Direction::upgrade>},
               {.name = "downgrade",
                .summary = "Lower levels",
                .example = example("downgrade --feature share.version=1"),
                .options = {release, metadata, level, unsafe, dry_run},
-               .run = change<Action::downgrade>},
+               .run = change<Direction::downgrade>},
               {.name = "disable",
                .summary = "Lower levels to 0",
                .example = example("disable --feature share.version"),
                .options = {name, unsafe, dry_run},
-               .run = change<Action::disable>},
+               .run = change<Direction::disable>},
+              from_storage("version-mapping"),
+              from_storage("feature-dependencies"),
           }};
 }
 

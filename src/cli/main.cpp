@@ -3,21 +3,28 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
+#include <span>
 #include <sstream>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/parser.h"
 
 namespace keelson::cli {
 namespace {
 
-Command program() {
-  return {.name = "keelson",
-          .summary = "Apache Kafka's KRaft controller as one native program.",
-          .subcommands = {start_command(), check_config_command(), storage_command(),
-                          metadata_quorum_command(), features_command(), dump_log_command(),
-                          dev_command()}};
+// A link named kafka-topics.sh, or kafka-topics, stands for `keelson topics`.
+std::vector<std::string> words_of(std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  const std::string script = std::filesystem::path(words.at(0)).stem().string();
+  if (std::string_view command = script; skip(command, "kafka-")) {
+    words[0] = command == "server-start" ? "start" : command;
+  } else {
+    words.erase(words.begin());
+  }
+  return words;
 }
 
 // A reader such as `head` may leave when it has seen enough. A full disk is a failure.
@@ -36,9 +43,9 @@ int main(int argc, char** argv) {
   // Losing the reader of our output must not stop a node, or a format halfway.
   std::signal(SIGPIPE, SIG_IGN);
 
-  const auto outcome =
-      dispatch(program(), {argv + 1, argv + argc}, std::cout).and_then(finish_output);
-  if (outcome) return EXIT_SUCCESS;
+  const auto status = dispatch(program_command(), words_of({argv, argv + argc}), std::cout);
+  const auto outcome = status.and_then([](int /*status*/) { return finish_output(); });
+  if (outcome) return *status;
   std::istringstream causes(outcome.error().message);
   for (std::string line; std::getline(causes, line);) std::cerr << "keelson: " + line + "\n";
   return EXIT_FAILURE;

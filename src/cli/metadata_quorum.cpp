@@ -1,5 +1,4 @@
 #include <iostream>
-#include <limits>
 
 #include "cli/bootstrap.h"
 #include "cli/commands.h"
@@ -35,16 +34,15 @@ Result<> add_controller(const Arguments& arguments) {
 }
 
 Result<> remove_controller(const Arguments& arguments) {
-  const auto id = TRY(arguments.integer("--controller-id", 0, std::numeric_limits<int>::max()));
+  const auto id = TRY(arguments.node_id("--controller-id"));
   const std::string text = arguments.at("--controller-directory-id");
   const auto directory_id = Uuid::parse(text);
   if (!directory_id)
     return fail("{} is not a directory id; `describe --replication` lists them", quote(text));
   client::Admin admin(TRY(read_bootstrap(arguments)));
-  return tools::remove_controller(admin,
-                                  {NodeId(id.value()), *directory_id, arguments.has("--unregister"),
-                                   arguments.has("--dry-run")},
-                                  std::cout);
+  return tools::remove_controller(
+      admin, {id.value(), *directory_id, arguments.has("--unregister"), arguments.has("--dry-run")},
+      std::cout);
 }
 
 std::string example(std::string_view words) {

@@ -20,7 +20,10 @@ void declare(CLI::App& app, const Option& option) {
     app.add_flag(names)->description(option.help)->disable_flag_override();
     return;
   }
+  const bool takes_the_rest = option.repeatable && !option.name.starts_with('-');
   app.add_option(names)
+      ->expected(1, takes_the_rest ? CLI::detail::expected_max_vector_size : 1)
+      ->allow_extra_args(takes_the_rest)
       ->description(option.help)
       ->type_name(option.value)
       ->required(option.required)
@@ -29,12 +32,19 @@ void declare(CLI::App& app, const Option& option) {
 
 std::string examples_of(const Command& command) {
   std::string lines = command.example.empty() ? "" : fmt::format("\n  {}", command.example);
-  for (const Command& subcommand : command.subcommands) lines += examples_of(subcommand);
+  for (const Command& subcommand : command.subcommands) {
+    if (command.example.empty()) lines += examples_of(subcommand);
+  }
   return lines;
 }
 
 void declare(CLI::App& app, const Command& command) {
   app.footer("For example:" + examples_of(command));
+  // Each of Kafka's scripts takes it.
+  app.set_version_flag("--version",
+                       fmt::format("{} {} (compatible with Apache Kafka {})", software_name,
+                                   software_version(), kafka_release),
+                       "Print the version and exit");
   app.allow_extras();  // So that we can name a stray word in our own way.
   app.require_subcommand(0, 1);
   for (const Option& option : command.options) declare(app, option);
@@ -86,7 +96,7 @@ Result<> check_no_strays(std::span<const Step> path) {
     const std::vector<std::string> strays = step.app->remaining();
     if (strays.empty()) continue;
     if (strays[0].starts_with('-')) return fail("{} is not an option here", quote(strays[0]));
-    if (step.command->run == nullptr) return fail("{} is not a command", quote(strays[0]));
+    if (!step.command->run) return fail("{} is not a command", quote(strays[0]));
     return fail("the argument {} is one too many", quote(strays[0]));
   }
   return {};
@@ -97,13 +107,15 @@ Result<Arguments> collect(std::span<const Step> path, const Result<>& parsed) {
   TRY(parsed);
   Arguments arguments;
   for (const auto& [app, command] : path) {
+    for (const CLI::Option* given : app->parse_order())
+      arguments.sequence.push_back(given->get_name());
     for (const Option& option : command->options) {
       const std::vector<std::string>& values = app->get_option(option.name)->results();
       if (values.size() > 1 && !option.repeatable) return fail("{} is given twice", option.name);
       if (!values.empty()) arguments.add(option.name, values);
     }
   }
-  if (const Command& chosen = *path.back().command; chosen.run == nullptr) {
+  if (const Command& chosen = *path.back().command; !chosen.run) {
     std::vector<std::string_view> names;
     for (const Command& choice : chosen.subcommands) names.emplace_back(choice.name);
     return fail("name a command: {}", fmt::join(names, ", "));
@@ -113,12 +125,9 @@ Result<Arguments> collect(std::span<const Step> path, const Result<>& parsed) {
 
 }  // namespace
 
-Result<> dispatch(const Command& program, const std::vector<std::string>& words,
-                  std::ostream& help) {
+Result<int> dispatch(const Command& program, const std::vector<std::string>& words,
+                     std::ostream& help) {
   CLI::App app(program.summary, program.name);
-  const std::string version_line = fmt::format("{} {} (compatible with Apache Kafka {})",
-                                               software_name, software_version(), kafka_release);
-  app.set_version_flag("--version", version_line, "Print the version and exit");
   app.get_formatter()->column_width(38);
   app.get_formatter()->label("REQUIRED", "(required)");
   declare(app, program);
@@ -128,11 +137,11 @@ Result<> dispatch(const Command& program, const std::vector<std::string>& words,
     app.parse(for_cli11(words));
   } catch (const CLI::CallForVersion& version) {
     help << version.what() << '\n';
-    return {};
+    return 0;
   } catch (const CLI::CallForHelp&) {
     const std::vector<Step> path = chosen_path(app, program);
     help << path.back().app->help(spelled(std::span(path).first(path.size() - 1)));
-    return {};
+    return 0;
   } catch (const CLI::ParseError& error) {
     parsed = fail("{}", error.what());
   }

@@ -27,7 +27,7 @@ std::string run(const std::vector<std::string>& words) {
                                    {.name = "--set", .value = "K=V", .repeatable = true}},
                        .run = echo}}};
   std::ostringstream help;
-  const Result<> outcome = dispatch(program, words, help);
+  const Result<int> outcome = dispatch(program, words, help);
   return outcome ? help.str() : outcome.error().message;
 }
 

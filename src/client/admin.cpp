@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/invariant.h"
+#include "client/versions.h"
 
 namespace keelson::client {
 namespace {
@@ -82,7 +83,13 @@ Result<> Admin::connect(const Address& address) {
   return {};
 }
 
-Result<std::unique_ptr<Connection>> Admin::connect_to(NodeId node) {
+Result<bool> Admin::offers(const Schema& schema, Version at_least) {
+  TRY(persist([] { return Result<>(); }));
+  const std::optional<ApiVersionsResponse>& versions = connection_->peer_versions();
+  return !versions || highest_shared_version(*versions, schema, at_least).has_value();
+}
+
+Result<Address> Admin::address_of(NodeId node) {
   TRY(persist([] { return Result<>(); }));
   const auto found =
       std::ranges::find(cluster_.brokers, node, &DescribeClusterResponse::Broker::broker_id);
@@ -90,7 +97,7 @@ Result<std::unique_ptr<Connection>> Admin::connect_to(NodeId node) {
     return fail("{} lists no {} {}; check the id", connection_->address(),
                 bootstrap_.kind == Bootstrap::Kind::brokers ? "broker" : "controller", node);
   }
-  return open({found->host, static_cast<std::uint16_t>(found->port)});
+  return Address{found->host, static_cast<std::uint16_t>(found->port)};
 }
 
 // Stays put if the active controller is unknown or out of reach. Each bootstrap address then gets

@@ -28,7 +28,24 @@ struct Bootstrap {
 // The error that tells whether a response came from the active controller.
 template <class Response>
 ErrorCode routing_error(const Response& response) {
-  return response.error_code;
+  const auto of_first = [](const auto& items) {
+    if constexpr (requires { items[0].error_code; }) {
+      if (!items.empty()) return items[0].error_code;
+    }
+    return ErrorCode::none;
+  };
+  if constexpr (requires { response.error_code; })
+    return response.error_code;
+  else if constexpr (requires { response.topics; })
+    return of_first(response.topics);
+  else if constexpr (requires { response.results; })
+    return of_first(response.results);
+  else if constexpr (requires { response.responses; })
+    return of_first(response.responses);
+  else if constexpr (requires { response.entries; })
+    return of_first(response.entries);
+  else
+    return of_first(response.filter_results);
 }
 ErrorCode routing_error(const DescribeQuorumResponse& response);
 
@@ -37,6 +54,16 @@ template <class Outcome>
 std::string explain_error(const Outcome& outcome) {
   const std::string message = outcome.error_message.value_or("");
   return fmt::format("{}{}", outcome.error_code, message.empty() ? "" : ' ' + quote(message));
+}
+
+// Fails with "cannot DO: why" unless the outcome is a success.
+template <class Outcome, class... Args>
+Result<> check_outcome(const Outcome& outcome, fmt::format_string<Args...> action, Args&&... args) {
+  if (outcome.error_code == ErrorCode::none) return {};
+  const std::string what = fmt::format(action, std::forward<Args>(args)...);
+  if constexpr (requires { outcome.error_message; })
+    return fail("cannot {}: {}", what, explain_error(outcome));
+  return fail("cannot {}: {}", what, outcome.error_code);
 }
 
 // Blocking calls to the active controller, for commands. It finds the controller by itself, or
@@ -50,7 +77,7 @@ class Admin {
   Result<typename Request::Response> call(const Request& request) {
     typename Request::Response response;
     TRY(persist([&]() -> Result<> {
-      response = TRY(ask(*connection_, request, call_timeout));
+      response = TRY(ask(*connection_, request, call_timeout()));
       return check_routing(routing_error(response));
     }));
     return response;
@@ -59,24 +86,36 @@ class Admin {
   // Once, to a node of the kind that the bootstrap addresses name.
   template <class Request>
   Result<typename Request::Response> call_node(NodeId node, const Request& request) {
-    const std::unique_ptr<Connection> connection = TRY(connect_to(node));
-    return ask(*connection, request, call_timeout);
+    return call_at(TRY(address_of(node)), request);
   }
+
+  template <class Request>
+  Result<typename Request::Response> call_at(const Address& address, const Request& request) {
+    return ask(*open(address), request, call_timeout());
+  }
+
+  [[nodiscard]] const Bootstrap& bootstrap() const { return bootstrap_; }
+  [[nodiscard]] bool asks_controllers() const {
+    return bootstrap_.kind == Bootstrap::Kind::controllers;
+  }
+  // Whether the node that takes the calls has this API.
+  Result<bool> offers(const Schema& schema, Version at_least = 0);
+  // For a caller that is about to try again.
+  void pause();
 
   Result<std::string> cluster_id();
 
  private:
-  static constexpr Duration call_timeout = 10s;
+  [[nodiscard]] Duration call_timeout() const { return patience_ * 2 / 3; }
 
   // Runs `attempt` on a good connection until it succeeds.
   Result<> persist(Function<Result<>()> attempt);
   [[nodiscard]] std::unique_ptr<Connection> open(const Address& address);
   Result<> connect(const Address& address);
-  Result<std::unique_ptr<Connection>> connect_to(NodeId node);
+  Result<Address> address_of(NodeId node);
   void move_to_active_controller();
   Result<DescribeClusterResponse> describe_cluster(Connection& connection);
   [[nodiscard]] Result<> check_routing(ErrorCode error) const;
-  void pause();
 
   template <class Request>
   Result<typename Request::Response> ask(Connection& connection, const Request& request,

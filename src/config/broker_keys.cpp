@@ -240,6 +240,7 @@ constexpr auto static_rows = std::to_array<Row>({
     {"kafka.metrics.polling.interval.secs", int32, "10"},
     {"kafka.metrics.reporters", list, ""},
     {"keelson.broker.fast.fencing.enable", boolean, "true"},
+    {"keelson.http.listener", string, ""},
     {"keelson.quorum.fast.failover.enable", boolean, "true"},
     {"leader.imbalance.check.interval.seconds", int64, "300"},
     {"log.cleaner.enable", boolean, "true"},

@@ -16,9 +16,6 @@ constexpr std::string_view names_key = "controller.listener.names";
 constexpr std::string_view protocol_map_key = "listener.security.protocol.map";
 
 // By their numbers on the wire.
-constexpr std::array<std::string_view, 4> protocol_names = {"PLAINTEXT", "SSL", "SASL_PLAINTEXT",
-                                                            "SASL_SSL"};
-
 using Names = std::vector<std::string>;
 using Listeners = std::vector<SecuredListener>;
 using ProtocolMap = std::map<std::string, std::int16_t>;

@@ -8,6 +8,10 @@
 
 namespace keelson::config {
 
+// By their codes.
+inline constexpr std::array<std::string_view, 4> protocol_names{"PLAINTEXT", "SSL",
+                                                                "SASL_PLAINTEXT", "SASL_SSL"};
+
 inline constexpr std::int16_t plaintext_protocol = 0;
 
 // From a name such as SASL_SSL to its number on the wire.

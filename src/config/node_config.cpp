@@ -201,6 +201,11 @@ void read_authorizer(SettingsReader& settings, AuthorizerConfig& authorizer) {
 }
 
 void read_network(SettingsReader& settings, NetworkConfig& network) {
+  constexpr std::string_view http_key = "keelson.http.listener";
+  if (std::string_view text = settings.word(http_key).value_or(""); !text.empty()) {
+    skip(text, "http://");
+    network.http_listener = settings.accept(http_key, Address::parse(text));
+  }
   settings.read("socket.request.max.bytes", network.request_bytes_max, 1);
   settings.read("max.connections", network.connections_max, 0);
   if (const auto bytes = settings.integer("queued.max.request.bytes"); bytes > 0) {

@@ -10,8 +10,7 @@
 
 namespace keelson::config {
 
-Result<std::string> read_small_file(const std::string& path) {
-  constexpr std::size_t bytes_max = 4 * mebibyte;
+Result<std::string> read_small_file(const std::string& path, std::size_t bytes_max) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 16 * kibibyte> block{};

@@ -20,6 +20,7 @@ class BrokerSessions {
     std::optional<Offset> reported_offset;
     // The last record that moved leaderships away for a controlled shutdown.
     std::optional<Offset> shutdown_offset;
+    std::optional<Instant> leaving_since;
     bool presumed_dead = false;  // Fenced on evidence, and not heard from since.
   };
 

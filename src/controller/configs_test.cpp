@@ -314,7 +314,8 @@ TEST_F(ConfigsTest, TheRootLoggerIsTheLevelOfThisProcess) {
   const auto change = [&](const std::string& node, const Edit& edit, bool validate_only = false) {
     IncrementalAlterConfigsRequest request{{{topic_type, "t"}, {logger_type, node, {edit}}},
                                            validate_only};
-    const auto outcomes = alter_loggers(config.node_id, context().access, request);
+    const auto outcomes =
+        alter_loggers(config.node_id, context().caller, context().access, request);
     EXPECT_EQ(request.resources.size(), 1);
     return outcomes.at(0).error_code;
   };

@@ -50,7 +50,10 @@ Decision<bool> fence_on_evidence(const Context& context, NodeId id, BrokerEpoch 
     log::warn("Broker {} seems dead, but so do too many others; waiting for its session", id);
     return {};
   }
-  log::warn("Fencing broker {}: it is not connected, and its listener refuses connections", id);
+  log::warn(
+      "Fencing broker {}: it is not connected, and its listener refuses connections, {} ms "
+      "after its last heartbeat",
+      id, to_millis(context.now - context.sessions.find(*broker)->last_contact));
   context.sessions.presume_dead(id);
   begin_grace(context, *broker);
   return {.records = fence(context, *broker), .response = true, .atomic = false};

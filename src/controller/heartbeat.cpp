@@ -57,6 +57,7 @@ std::vector<MetadataRecord> enter(State state, const Context& context, const Bro
                                   Session& session) {
   const NodeId id = broker.broker_id;
   session.shutdown_offset.reset();
+  const Instant asked_at = std::exchange(session.leaving_since, std::nullopt).value_or(context.now);
   if (state == State::unfenced) {
     log::info("Unfencing broker {}", id);
     return unfence(context, broker);
@@ -65,9 +66,11 @@ std::vector<MetadataRecord> enter(State state, const Context& context, const Bro
     log::info("Moving leaderships off broker {}, which is shutting down", id);
     std::vector<MetadataRecord> records = begin_controlled_shutdown(context, broker);
     session.shutdown_offset = context.next_offset + (std::ssize(records) - 1);
+    session.leaving_since = asked_at;
     return records;
   }
-  log::info("Fencing broker {}: it {}", id, state == State::fenced ? "asked to be" : "is stopping");
+  log::info("Fencing broker {}: it asked to {} {} ms ago", id,
+            state == State::fenced ? "be fenced" : "stop", to_millis(context.now - asked_at));
   return fence(context, broker);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "controller/audit.h"
 #include "controller/config_resources.h"
 #include "controller/effective_config.h"
 #include "controller/request_items.h"
@@ -49,13 +50,15 @@ ApiResult<log::Level> level_after(const IncrementalAlterConfigsRequest::Config& 
   return found->level;
 }
 
-ApiResult<> alter(NodeId self, const security::Access& access, const Resource& wanted,
-                  bool validate_only) {
+ApiResult<> alter(NodeId self, const security::Caller& caller, const security::Access& access,
+                  const Resource& wanted, bool validate_only) {
   TRY(access.require(security::AclOperation::cluster_action, security::cluster));
   TRY(check_names_this_node(self, wanted.resource_name));
   std::optional<log::Level> level;
   for (const auto& edit : wanted.configs) level = TRY(level_after(edit));
-  if (level && !validate_only) log::set_level(*level);
+  if (!level || validate_only) return {};
+  log::set_level(*level);
+  log_admin_change(caller, "this node's log level was changed");
   return {};
 }
 
@@ -67,14 +70,15 @@ bool is_logger(const Resource& wanted) {
 }  // namespace
 
 std::vector<IncrementalAlterConfigsResponse::Outcome> alter_loggers(
-    NodeId self, const security::Access& access, IncrementalAlterConfigsRequest& request) {
+    NodeId self, const security::Caller& caller, const security::Access& access,
+    IncrementalAlterConfigsRequest& request) {
   using Outcome = IncrementalAlterConfigsResponse::Outcome;
   std::vector<Outcome> outcomes;
   for (const Resource& wanted : request.resources) {
     if (!is_logger(wanted)) continue;
     outcomes.push_back(with_result(
         Outcome{.resource_type = wanted.resource_type, .resource_name = wanted.resource_name},
-        alter(self, access, wanted, request.validate_only)));
+        alter(self, caller, access, wanted, request.validate_only)));
   }
   std::erase_if(request.resources, is_logger);
   return outcomes;

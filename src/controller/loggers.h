@@ -15,7 +15,8 @@ namespace keelson::controller {
 
 // Takes the loggers out of the request, changes them, and gives their part of the response.
 std::vector<IncrementalAlterConfigsResponse::Outcome> alter_loggers(
-    NodeId self, const security::Access& access, IncrementalAlterConfigsRequest& request);
+    NodeId self, const security::Caller& caller, const security::Access& access,
+    IncrementalAlterConfigsRequest& request);
 
 ApiResult<std::vector<DescribeConfigsResponse::Config>> describe_loggers(NodeId self,
                                                                          std::string_view name);

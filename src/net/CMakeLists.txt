@@ -1,1 +1,1 @@
-keelson_library(net PUBLIC keelson_base PRIVATE keelson_security OpenSSL::SSL Threads::Threads)
+keelson_library(net PUBLIC keelson_base PRIVATE keelson_security absl::strings OpenSSL::SSL Threads::Threads)

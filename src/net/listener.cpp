@@ -5,73 +5,17 @@
 #include <set>
 #include <utility>
 
-#include <asio/ip/v6_only.hpp>
-
 #include "base/log.h"
-#include "net/internals.h"
+#include "net/acceptor.h"
 #include "net/session.h"
 #include "security/tls_context.h"
 
 namespace keelson::net {
 namespace {
 
-using Acceptor = asio::basic_socket_acceptor<Tcp, IoExecutor>;
-
-// While we are out of descriptors the waiting connection stays ready, so retrying would spin.
-constexpr Duration accept_backoff = 100ms;
 // A node with a bad certificate tries several times a second, and the log need not say each.
 constexpr Duration complaint_period = 10s;
 constexpr std::size_t complaints_max = 1000;
-
-Result<Acceptor, std::error_code> bind_to(EventLoop& loop, const Tcp::endpoint& endpoint) {
-  Acceptor acceptor(loop.internals().io.get_executor());
-  std::error_code error;
-  acceptor.open(endpoint.protocol(), error);
-  if (!error) acceptor.set_option(Acceptor::reuse_address(true), error);
-  if (!error && endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(false), error);
-  if (!error) acceptor.bind(endpoint, error);
-  if (error) return tl::unexpected(error);
-  close_on_exec(acceptor.native_handle());
-  return acceptor;
-}
-
-// The addresses that `host` may stand for, the best first.
-Resolution candidates_for(const std::string& host) {
-  if (host.empty()) return std::vector<std::string>{"::", "0.0.0.0"};
-  auto addresses = TRY(resolve_now(host));
-  // Java prefers IPv4, and its clients try only that address of `localhost` at first.
-  std::ranges::stable_partition(addresses, [](const auto& ip) { return ip.find(':') == ip.npos; });
-  return addresses;
-}
-
-std::string explain(std::error_code error) {
-  if (error == asio::error::address_in_use) {
-    return "the port is in use; stop the program that has it, or choose another port";
-  }
-  if (error == asio::error::access_denied) {
-    return "the port needs privileges; choose one from 1024 up";
-  }
-  if (error.value() == EADDRNOTAVAIL) {
-    return "this machine has no such address; name one of its own, or no host for all of them";
-  }
-  return error.message();
-}
-
-Result<Acceptor> bind_to(EventLoop& loop, const Address& address) {
-  const Resolution candidates = candidates_for(address.host);
-  if (!candidates) {
-    return fail("{}; correct it, or name no host for all interfaces", candidates.error().message);
-  }
-  std::error_code error;
-  for (const std::string& ip : *candidates) {
-    auto acceptor = bind_to(loop, Tcp::endpoint(asio::ip::make_address(ip), address.port));
-    if (acceptor) return *std::move(acceptor);
-    error = acceptor.error();
-    // Moving on would leave two servers behind one name.
-    if (error == asio::error::address_in_use) break;
-  }
-  return fail("{}", explain(error));
-}
 
 class TcpListener final : public Listener, private Session::Owner {
  public:
@@ -95,9 +39,7 @@ class TcpListener final : public Listener, private Session::Owner {
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
   Result<> open() override {
-    std::error_code error;
-    door_->acceptor.listen(Acceptor::max_listen_connections, error);
-    if (error) return fail("cannot listen on port {}: {}", port_, explain(error));
+    TRY(start_listening(door_->acceptor));
     accept();
     return {};
   }
@@ -214,9 +156,8 @@ class TcpListener final : public Listener, private Session::Owner {
 Result<std::unique_ptr<Listener>> bind(EventLoop& loop, const Address& address,
                                        const ListenerLimits& limits, AcceptHandler on_accept,
                                        std::shared_ptr<const security::TlsContext> tls) {
-  auto acceptor = bind_to(loop, address);
-  if (!acceptor) return fail("cannot listen on {}: {}", address, acceptor.error().message);
-  return std::make_unique<TcpListener>(loop, *std::move(acceptor), limits, std::move(on_accept),
+  Acceptor acceptor = TRY(bind_acceptor(loop, address));
+  return std::make_unique<TcpListener>(loop, std::move(acceptor), limits, std::move(on_accept),
                                        std::move(tls));
 }
 

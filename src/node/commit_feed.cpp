@@ -30,6 +30,7 @@ void CommitFeed::on_applied() {
 }
 
 void CommitFeed::load(LogEnd snapshot) {
+  ++replica_.stats().snapshots_loaded;
   reading_ = true;
   replica_.disk().run([snapshot](Store& store) { return store.open_snapshot(snapshot); },
                       [this, snapshot](storage::SnapshotReader reader) {

@@ -24,8 +24,9 @@ Result<> DiskQueue::apply(const raft::Write& write) {
 }
 
 Result<> DiskQueue::sync() {
+  const Instant start = environment_.loop.now();
   TRY(store_.sync());
-  report(raft::input::Synced{std::exchange(unsynced_writes_, 0)});
+  report(raft::input::Synced{std::exchange(unsynced_writes_, 0), environment_.loop.now() - start});
   return {};
 }
 

@@ -1,5 +1,6 @@
 #include "node/node.h"
 
+#include "base/log.h"
 #include "controller/fast_fencing.h"
 #include "node/recovery.h"
 #include "node/repair.h"
@@ -89,6 +90,7 @@ Task Node::resign_because(std::string cause) {
 
 void Node::submit(OperationPtr operation) {
   if (!tenure_) return operation->finish(tl::unexpected(not_controller()));
+  ++replica_.stats().operations_started;
   // Waking the controller's thread costs more than a small write, so it is done once for a turn.
   if (submitted_.empty()) environment_.loop.post([this] { hand_over(); });
   submitted_.push_back(std::move(operation));
@@ -151,7 +153,12 @@ void Node::on_output(StateMachine::Output output) {
     publish();
     snapshotter_.take_if_due();
   }
-  for (auto& [operation, outcome] : output.finished) operation->finish(std::move(outcome));
+  for (auto& [operation, outcome] : output.finished) {
+    if (!outcome && outcome.error().code == ErrorCode::request_timed_out) {
+      ++replica_.stats().operations_timed_out;
+    }
+    operation->finish(std::move(outcome));
+  }
 }
 
 void Node::publish() {
@@ -173,6 +180,12 @@ void Node::propose(raft::input::Proposal proposal) {
   if (linger == 0ms) return replica_.step(std::move(proposal));
   if (lingering_.empty()) linger_alarm_->set(environment_.loop.now() + linger);
   lingering_.push_back(std::move(proposal));
+}
+
+void Node::step_down() {
+  if (!tenure_) return log::info("There is nothing to hand over: this node does not lead");
+  if (quorum().voters().size() == 1) return log::info("There is no other voter to hand over to");
+  replica_.step(raft::input::Resign{"an operator asked it to"});
 }
 
 void Node::shut_down(Task done) {

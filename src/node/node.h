@@ -36,6 +36,7 @@ class Node {
   [[nodiscard]] const Clock& clock() const { return environment_.loop; }
   [[nodiscard]] const raft::Quorum& quorum() const { return replica_.quorum(); }
   [[nodiscard]] const Applied& applied() const { return applied_; }
+  [[nodiscard]] const Stats& stats() const { return replica_.stats(); }
   // Committed, and outside any metadata transaction.
   [[nodiscard]] const metadata::Image& image() const { return applied_.timeline.stable(); }
   // Whether the image is as new as a leader has told this process that it should be.
@@ -65,6 +66,8 @@ class Node {
         });
   }
 
+  // Hands over the leadership, and goes on as a follower.
+  void step_down();
   // Hands over the leadership, if it has it. `done` runs once every answer has been given.
   void shut_down(Task done);
 

@@ -17,6 +17,7 @@ class Operation {
     Version api_version = 0;
     bool forwarded = false;
     security::Caller caller;
+    bool is_audited = false;  // An admin asked for it, so what it changes is logged.
   };
   struct Plan {
     std::vector<MetadataRecord> records;
@@ -32,6 +33,7 @@ class Operation {
   virtual void finish(ApiResult<> outcome) = 0;
 
   const Terms terms;
+  std::string summary;  // Of the latest plan, if it is audited and has records.
 };
 
 using OperationPtr = std::unique_ptr<Operation>;

@@ -56,13 +56,33 @@ void Replica::step(raft::Input input) {
   for (; !inputs_.empty(); inputs_.pop_front()) {
     if (const auto* synced = std::get_if<raft::input::Synced>(&inputs_.front())) {
       writes_synced_ += synced->writes;
+      stats_.syncs.add(synced->took, environment_.loop.now());
     }
     raft::Effects effects = quorum_.step(std::move(inputs_.front()), environment_.loop.now(),
                                          environment_.loop.wall_time());
     // The input stays in the queue, so no other is ever taken.
     if (effects.halt) return environment_.halt(*effects.halt);
+    measure(effects);
     carry_out(std::move(effects));
     on_change_();
+  }
+}
+
+void Replica::measure(const raft::Effects& effects) {
+  const Instant now = environment_.loop.now();
+  if (effects.election) stats_.add(*effects.election, now, environment_.loop.wall_time());
+  const bool leads = quorum_.tenure().has_value();
+  if (!leads) appended_at_.clear();
+  for (const raft::Write& write : effects.writes) {
+    const auto* append = std::get_if<raft::write::Append>(&write);
+    if (append == nullptr) continue;
+    (leads ? stats_.records_appended : stats_.records_fetched)
+        .add(append->batch.header().record_count, now);
+    if (leads) appended_at_.emplace_back(append->batch.end_offset(), now);
+  }
+  for (; !appended_at_.empty() && appended_at_.front().first <= quorum_.committed();
+       appended_at_.pop_front()) {
+    stats_.commits.add(now - appended_at_.front().second, now);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "node/environment.h"
 #include "node/join_report.h"
 #include "node/log_cache.h"
+#include "node/stats.h"
 #include "raft/quorum.h"
 
 namespace keelson::node {
@@ -26,6 +27,8 @@ class Replica {
   void ask(raft::Request request, Callback<raft::Reply> done);
 
   [[nodiscard]] const raft::Quorum& quorum() const { return quorum_; }
+  [[nodiscard]] Stats& stats() { return stats_; }
+  [[nodiscard]] const Stats& stats() const { return stats_; }
   [[nodiscard]] LogCache& cache() { return cache_; }
   [[nodiscard]] DiskQueue& disk() { return disk_; }
   // When a replica last asked for a piece of a snapshot.
@@ -35,6 +38,7 @@ class Replica {
 
  private:
   void carry_out(raft::Effects effects);
+  void measure(const raft::Effects& effects);
   void store(std::vector<raft::Write> writes);
   void send_when_safe(Task send);
   void send(const raft::Call& call);
@@ -50,6 +54,8 @@ class Replica {
   DiskQueue disk_;
   std::unique_ptr<Alarm> alarm_;
   JoinReport join_report_;
+  Stats stats_;
+  std::deque<std::pair<Offset, Instant>> appended_at_;  // Of our own batches, by their ends.
 
   std::deque<raft::Input> inputs_;  // A step's own effects may cause the next input.
   std::map<raft::RequestId, Callback<raft::Reply>> askers_;

@@ -37,6 +37,7 @@ Snapshotter::Snapshotter(const Environment& environment, const config::MetadataL
       last_cleaned_(last_taken_),
       rested_at_(last_taken_) {
   cleaning_->set(last_taken_ + cleaning_period);
+  replica_.stats().snapshot_written_at = last_taken_;
 }
 
 void Snapshotter::take_if_due() {
@@ -72,8 +73,10 @@ void Snapshotter::take() {
         const auto size = write_snapshot(environment_.disk, directory_, id, header, image, now);
         if (!size) return environment_.post_halt(size.error());
         log::info("Wrote a snapshot of {} bytes at offset {}", *size, id.offset);
-        environment_.loop.post([this, id] {
+        environment_.loop.post([this, id, bytes = *size] {
           const Instant done = environment_.loop.now();
+          replica_.stats().snapshot_written_at = done;
+          replica_.stats().snapshot_bytes = bytes;
           rested_at_ = done + std::min(rest_per_work * (done - last_taken_), rest_max);
           rested_->set(rested_at_);
           replica_.step(raft::input::SnapshotTaken{id});

@@ -5,6 +5,7 @@
 #include "base/invariant.h"
 #include "base/log.h"
 #include "controller/activation.h"
+#include "controller/audit.h"
 #include "metadata/replay.h"
 
 namespace keelson::node {
@@ -166,7 +167,11 @@ void StateMachine::decide(OperationPtr operation) {
   }
   const Operation::Plan plan =
       operation->decide(context(uncommitted_->timeline().latest(), operation->terms));
+  if (operation->terms.is_audited) {
+    operation->summary = controller::summarize(uncommitted_->timeline().latest(), plan.records);
+  }
   if (ApiResult<> added = uncommitted_->add(plan, environment_.loop.wall_time()); !added) {
+    operation->summary.clear();
     // Our own bug, but nothing of it has left this thread, so it need cost only this request.
     if (added.error().code == ErrorCode::unknown_server_error) {
       log::error("{} This is a bug in Keelson.", added.error().message);
@@ -203,6 +208,10 @@ void StateMachine::decide_again(std::vector<OperationPtr> operations) {
 }
 
 void StateMachine::finish(OperationPtr operation, ApiResult<> outcome) {
+  if (!operation->summary.empty()) {
+    controller::log_admin_change(operation->terms.caller,
+                                 operation->summary + (outcome ? "" : " (if it has committed)"));
+  }
   output_.finished.push_back({std::move(operation), std::move(outcome)});
 }
 

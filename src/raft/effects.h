@@ -10,6 +10,7 @@
 #include "base/link_error.h"
 #include "protocol/control_record.h"
 #include "raft/messages.h"
+#include "raft/vacancy.h"
 
 namespace keelson::raft {
 
@@ -65,6 +66,7 @@ struct Proposal {
 // The oldest `writes` writes that were still outstanding are durable.
 struct Synced {
   std::size_t writes = 0;
+  Duration took{};
 };
 // The outcome of write::CheckDownload: the control records in the snapshot's header.
 struct Downloaded {
@@ -147,8 +149,9 @@ struct Effects {
   std::vector<Write> writes;  // To become durable in this order, and after all earlier ones.
   std::vector<Call> calls;
   std::vector<Answer> answers;
-  Instant wake = never;       // When the next Tick is due, in place of any earlier wish.
-  std::optional<Error> halt;  // Going on could lose committed records.
+  std::optional<Election> election;  // One that has just ended, for the statistics.
+  Instant wake = never;              // When the next Tick is due, in place of any earlier wish.
+  std::optional<Error> halt;         // Going on could lose committed records.
 };
 
 }  // namespace keelson::raft

@@ -128,7 +128,23 @@ bool Quorum::surely_leaderless() const {
   return now_ - last_leader_contact_ >= settings_.fetch_timeout;
 }
 
+// The first sign counts.
+void Quorum::note_vacancy(Vacancy::Cause cause, Instant since) {
+  if (!vacancy_) vacancy_ = {cause, election_.leader, since};
+}
+
+// Gives the end of a line for the log. A node that starts and finds a leader has seen no election.
+std::string Quorum::fill_vacancy(NodeId winner) {
+  const std::optional<Vacancy> vacancy = std::exchange(vacancy_, std::nullopt);
+  const bool took_part = election_.voted_for && !election_.leader;
+  if (!vacancy || (vacancy->cause == Vacancy::Cause::start && !took_part)) return "";
+  const Duration took = now_ - vacancy->since;
+  out_.election = {election_.epoch, winner, *vacancy, took};
+  return fmt::format(", elected {:.1f} ms after {}", took / 1.0ms, vacancy->explain());
+}
+
 void Quorum::become_unattached(Epoch epoch) {
+  note_vacancy(Vacancy::Cause::superseded, now_);
   if (std::holds_alternative<Leader>(role_)) {
     log::info("No longer leading: epoch {} has replaced epoch {}", epoch, election_.epoch);
   }

@@ -57,6 +57,7 @@ void Quorum::search_for_leader() {
 }
 
 Result<> Quorum::take(const Fetch& asked, const Reply& reply, Follower& follower) {
+  reported_ = std::max(reported_, reply.high_watermark.value_or(reported_));
   if (asked.position == beyond_any_log()) take_repair_target(reply, follower);
   if (asked.position != log_.end() || follower.download) return {};
 

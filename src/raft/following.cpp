@@ -17,7 +17,7 @@ const Follower* Quorum::following() const {
 Follower* Quorum::following() { return const_cast<Follower*>(std::as_const(*this).following()); }
 
 void Quorum::follow(NodeId leader, Endpoints endpoints) {
-  log::info("Following node {} in epoch {}", leader, election_.epoch);
+  log::info("Following node {} in epoch {}{}", leader, election_.epoch, fill_vacancy(leader));
   election_.leader = leader;
   role_ = Follower{leader, std::move(endpoints), now_, LeaderWatch(now_)};
   links_.forgive({leader, Lane::fetch});
@@ -41,6 +41,7 @@ bool Quorum::act(Follower& follower) {
 void Quorum::watch(Follower& follower) {
   if (follower.watch.suspicion()) return;
   if (due(follower.watch.last_answer() + settings_.fetch_timeout)) {
+    note_vacancy(Vacancy::Cause::timeout, follower.watch.last_answer());
     return suspect(follower, Suspicion::overdue);
   }
   // A JVM stops to collect garbage, so its silence is left to Kafka's timer.
@@ -52,6 +53,7 @@ void Quorum::watch(Follower& follower) {
   if (due(*since + patience_.at(now_))) {
     const Link link{follower.leader, Lane::fetch};
     if (links_.busy(link)) judged_silent_ = link;
+    note_vacancy(Vacancy::Cause::silent, *since);
     return suspect(follower, Suspicion::silent);
   }
   // Waking often is how we notice a pause of our own.
@@ -62,6 +64,8 @@ void Quorum::suspect(Follower& follower, Suspicion suspicion,
                      const std::vector<ReplicaKey>& successors) {
   const bool is_news = !follower.watch.suspicion();
   follower.watch.suspect(suspicion);
+  const bool crashed = suspicion == Suspicion::crashed;
+  note_vacancy(crashed ? Vacancy::Cause::crashed : Vacancy::Cause::resigned, now_);
   if (is_news) log::info("Leader {} {}", follower.leader, to_string(suspicion));
   if (is_news || !successors.empty()) succession_.begin(follower.leader, voters(), successors);
   if (is_news) follower.stand_at = now_ + succession_.first_turn(patience_.round_trip(now_));
@@ -98,6 +102,7 @@ void Quorum::serve(RequestId id, const EndEpoch& end) {
     if (Follower* follower = following(); follower != nullptr && settings_.fast_failover) {
       suspect(*follower, Suspicion::resigned, end.successors);
     } else if (follower != nullptr) {
+      note_vacancy(Vacancy::Cause::resigned, now_);
       follower->stand_at = now_ + succession_.kafka_backoff(end.successors);
     }
   }
@@ -148,6 +153,7 @@ Follower& Quorum::hear_from_leader() {
   if (!follower.watch.suspicion()) {
     if (doubted) log::info("Leader {} is answering again", follower.leader);
     follower.stand_at = never;
+    vacancy_.reset();
     succession_.end();
     release_held_votes(true);
   }

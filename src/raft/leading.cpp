@@ -9,9 +9,9 @@
 namespace keelson::raft {
 
 void Quorum::become_leader(const std::vector<NodeId>& granting) {
-  log::info("Leading in epoch {}, with the votes of {}", election_.epoch,
-            fmt::join(granting, ", "));
   const NodeId self = settings_.self.id;
+  log::info("Leading in epoch {}, with the votes of {}{}", election_.epoch,
+            fmt::join(granting, ", "), fill_vacancy(self));
   election_ = {.epoch = election_.epoch, .leader = self};
   succession_.end();
 
@@ -124,6 +124,7 @@ void Quorum::on(const input::Resign& order) {
 
 void Quorum::resign(std::vector<ReplicaKey> successors, std::string_view cause) {
   log::info("Node {} resigns from epoch {}: {}", settings_.self.id, election_.epoch, cause);
+  note_vacancy(Vacancy::Cause::resigned, now_);
   succession_.begin(settings_.self.id, voters(), successors);
   for (const Voter& voter : voters()) links_.forgive({voter.key.id, Lane::control});
   // The others go first: whatever made us resign may still be so.

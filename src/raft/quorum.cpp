@@ -40,6 +40,7 @@ Quorum::Quorum(Settings settings, Stored stored, Random random, Instant now)
 // Unlike Kafka we never resume a candidacy: the log may be shorter than the one that won votes.
 void Quorum::resume() {
   if (election_.epoch < log_.end().epoch) election_ = {log_.end().epoch};
+  vacancy_ = {.since = now_};
   succession_.begin({}, voters());
   const bool prompt = settings_.fast_failover || voters().size() == 1;
   role_ = Unattached{now_ + (prompt ? succession_.first_turn({}) : succession_.election_timer())};
@@ -163,6 +164,14 @@ std::optional<NodeId> Quorum::leader() const {
   const Follower* follower = following();
   if (follower == nullptr || follower->watch.suspicion()) return {};
   return follower->leader;
+}
+
+std::string_view Quorum::role_name() const {
+  if (!is_voter() && !std::holds_alternative<Leader>(role_)) return "observer";
+  constexpr std::array names{"unattached", "follower", "prospective",
+                             "candidate",  "leader",   "resigned"};
+  static_assert(names.size() == std::variant_size_v<Role>);
+  return names.at(role_.index());
 }
 
 Endpoints Quorum::leader_endpoints() const {

@@ -45,6 +45,12 @@ class Quorum {
   [[nodiscard]] Offset committed() const { return committed_; }
   // The first that this process had from a leader. A node that has replayed up to it has caught up.
   [[nodiscard]] std::optional<Offset> first_high_watermark() const { return first_high_watermark_; }
+  // How far a leader has said that the log is committed, whether or not we have that much.
+  [[nodiscard]] Offset reported_high_watermark() const { return std::max(reported_, committed_); }
+  [[nodiscard]] std::optional<ReplicaKey> voted_for() const { return election_.voted_for; }
+  [[nodiscard]] bool is_voter() const { return voters().contains(settings_.self); }
+  // As Kafka's metrics name it.
+  [[nodiscard]] std::string_view role_name() const;
   // The leader, perhaps ourselves, unless we have reason to think that it is gone.
   [[nodiscard]] std::optional<NodeId> leader() const;
   [[nodiscard]] Endpoints leader_endpoints() const;
@@ -102,7 +108,6 @@ class Quorum {
   void resume();
   void advance();
   void learn(Epoch epoch, std::optional<NodeId> leader, const Endpoints& endpoints);
-  [[nodiscard]] bool is_voter() const { return voters().contains(settings_.self); }
   [[nodiscard]] bool due(Instant when);
   [[nodiscard]] Reply reply(ErrorCode error, std::optional<NodeId> to) const;
   void answer(RequestId id, Reply reply) { out_.answers.push_back({id, std::move(reply)}); }
@@ -127,6 +132,8 @@ class Quorum {
   [[nodiscard]] bool could_vote_for(const Vote& vote) const;
   void become_unattached(Epoch epoch);
   void become_candidate();
+  void note_vacancy(Vacancy::Cause cause, Instant since);
+  [[nodiscard]] std::string fill_vacancy(NodeId winner);
   void serve(RequestId id, const Vote& vote);
   void serve_pre_vote(RequestId id, const Vote& vote, bool may_hold);
   void make_way(const Vote& rival, bool granted);
@@ -215,6 +222,8 @@ class Quorum {
   SyncProgress disk_;
   Offset committed_;
   std::optional<Offset> first_high_watermark_;
+  Offset reported_;
+  std::optional<Vacancy> vacancy_;
 
   Links links_;
   Succession succession_;

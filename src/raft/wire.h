@@ -50,6 +50,8 @@ RemoveRaftVoterRequest render(const RemoveVoter& remove, const std::string& clus
 UpdateRaftVoterRequest render(const UpdateVoter& update, const std::string& cluster_id);
 ApiVersionsRequest render(AskVersions ask, const std::string& cluster_id);
 
+DescribeQuorumRequest describe_quorum_request();
+
 // The lowest version that can say all that a request of ours means.
 Version min_version(const Request& request);
 

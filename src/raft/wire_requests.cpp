@@ -127,6 +127,10 @@ Parsed parse(const FetchRequest& request, std::string_view cluster_id) {
   return fetch;
 }
 
+DescribeQuorumRequest describe_quorum_request() {
+  return {.topics = {{std::string(metadata_topic), {{.partition_index = 0}}}}};
+}
+
 FetchRequest render(const Fetch& fetch, const std::string& cluster_id) {
   const ReplicaKey replica = fetch.replica.value_or(ReplicaKey{NodeId(-1)});
   const FetchRequest::Partition asked{.current_leader_epoch = fetch.epoch,

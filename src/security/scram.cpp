@@ -12,6 +12,11 @@ const ScramMechanism* find_scram_mechanism(std::string_view name) {
   return found == scram_mechanisms.end() ? nullptr : found;
 }
 
+std::string_view scram_mechanism_name(std::int8_t code) {
+  const auto* found = std::ranges::find(scram_mechanisms, code, &ScramMechanism::code);
+  return found != scram_mechanisms.end() ? found->name : "UNKNOWN";
+}
+
 ApiResult<> check_scram_iterations(std::int32_t iterations) {
   if (iterations >= scram_iterations_min && iterations <= scram_iterations_max) return {};
   return fail(ErrorCode::unacceptable_credential, "The iterations must be from {} to {}.",

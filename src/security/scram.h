@@ -27,6 +27,9 @@ inline constexpr std::array<ScramMechanism, 2> scram_mechanisms{{
 // Null for any other name.
 const ScramMechanism* find_scram_mechanism(std::string_view name);
 
+// "UNKNOWN" for any other code.
+std::string_view scram_mechanism_name(std::int8_t code);
+
 inline constexpr std::int32_t scram_iterations_min = 4096;
 inline constexpr std::int32_t scram_iterations_max = 16384;
 

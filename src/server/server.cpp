@@ -12,6 +12,7 @@
 #include "server/certificate_watch.h"
 #include "server/leave.h"
 #include "server/listeners.h"
+#include "server/monitor.h"
 #include "server/own_names.h"
 #include "server/peer_network.h"
 #include "server/worker.h"
@@ -29,10 +30,12 @@ class Server {
         certificate_watch_(loop_, background_thread_, security) {
     config_.serves_scram = security.serves_scram();
     for (const int signal : {SIGTERM, SIGINT}) loop_.on_signal(signal, [this] { shut_down(); });
+    loop_.on_signal(SIGUSR1, [this] { node_->step_down(); });
   }
 
   // The workers run the node's tasks, so they stop before it goes.
   ~Server() {
+    monitor_.reset();
     broker_.reset();
     controller_thread_.stop();
     disk_thread_.stop();
@@ -59,6 +62,10 @@ class Server {
     const node::Identity identity{directories.cluster_id, directories.directory_id,
                                   directories.metadata_dir};
     node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
+    if (const std::optional<Address>& address = config_.network.http_listener) {
+      monitor_ = TRY(Monitor::listen(loop_, *address, *node_, security_.towards_controllers()));
+      log::info("Serving HTTP at {}", Address{address->host, monitor_->port()});
+    }
     TRY(claim_->confirm());
 
     realm_ = api::Realm::of(*node_);
@@ -133,6 +140,7 @@ class Server {
   std::unique_ptr<node::Node> node_;
   std::unique_ptr<api::Realm> realm_;
   std::unique_ptr<BrokerServer> broker_;
+  std::unique_ptr<Monitor> monitor_;
   bool is_stopping_ = false;
   std::unique_ptr<Alarm> deadline_;
   Result<> outcome_;
@@ -141,6 +149,7 @@ class Server {
 }  // namespace
 
 Result<> run(const config::NodeConfig& config, security::NodeSecurity& security) {
+  std::signal(SIGUSR1, SIG_IGN);  // Until there is a node to hand over.
   if (!await_own_names(config)) return {};
   // Damage is repaired at start-up. If it keeps coming back, the disk needs an operator.
   constexpr int restarts_max = 10;

@@ -61,19 +61,21 @@ Result<SnapshotReader> SnapshotReader::open(Disk& disk, const Path& path) {
   return reader;
 }
 
+Result<SnapshotHeader> read_snapshot_header(const RecordBatch& first) {
+  const auto records =
+      first.is_control() ? TRY(decode_control_batch(first)) : std::vector<ControlRecord>();
+  const auto* record =
+      records.empty() ? nullptr : std::get_if<SnapshotHeaderRecord>(records.data());
+  if (record == nullptr) return damage("it does not start with a snapshot header");
+  return SnapshotHeader{Timestamp(Milliseconds(record->last_contained_log_timestamp)),
+                        {records.begin() + 1, records.end()}};
+}
+
 Result<> SnapshotReader::read_header() {
-  const RecordBatch first = TRY(next_of_any_kind());
-  auto records = decode_control_batch(first);
-  if (first.is_control() && !records) {
-    return fail("cannot use {}: {}", path_.string(), records.error().message);
-  }
-  if (!first.is_control() || records->empty() ||
-      !std::holds_alternative<SnapshotHeaderRecord>(records->front())) {
-    return damaged("it does not start with a snapshot header");
-  }
-  const auto& record = std::get<SnapshotHeaderRecord>(records->front());
-  header_ = {Timestamp(Milliseconds(record.last_contained_log_timestamp)),
-             {records->begin() + 1, records->end()}};
+  const Result<SnapshotHeader> header = read_snapshot_header(TRY(next_of_any_kind()));
+  if (!header && header.error().is_damage) return damaged(header.error().message);
+  if (!header) return fail("cannot use {}: {}", path_.string(), header.error().message);
+  header_ = *header;
   return {};
 }
 

@@ -39,6 +39,9 @@ struct SnapshotHeader {
   std::vector<ControlRecord> quorum;  // KRaftVersionRecord and VotersRecord, at kraft.version 1.
 };
 
+// From a snapshot's first batch.
+Result<SnapshotHeader> read_snapshot_header(const RecordBatch& first);
+
 class SnapshotWriter {
  public:
   // `directory` is the partition's. `now` stamps the batches.
@@ -73,6 +76,7 @@ class SnapshotReader {
 
   [[nodiscard]] const SnapshotHeader& header() const { return header_; }
   [[nodiscard]] std::uint64_t size() const { return file_->size(); }
+  [[nodiscard]] std::uint64_t position() const { return batches_.position(); }
 
   // The next batch of metadata records. Empty at the footer; an error if there is none.
   [[nodiscard]] Result<std::optional<RecordBatch>> next();

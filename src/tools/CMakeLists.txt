@@ -1,1 +1,3 @@
-keelson_library(tools PUBLIC keelson_client keelson_storage keelson_metadata PRIVATE keelson_node absl::strings TEST keelson_storage_testing)
+keelson_library(tools PUBLIC keelson_client keelson_storage keelson_metadata keelson_raft
+                PRIVATE keelson_node absl::strings absl::time nlohmann_json ${EDIT_LIBRARY}
+                TEST keelson_storage_testing)

@@ -12,9 +12,7 @@ constexpr std::int32_t add_timeout_ms = 10'000;
 template <class Request>
 Result<> carry_out(client::Admin& admin, const Request& request, std::string_view action,
                    NodeId id) {
-  const auto response = TRY(admin.call(request));
-  if (response.error_code == ErrorCode::none) return {};
-  return fail("cannot {} controller {}: {}", action, id, client::explain_error(response));
+  return client::check_outcome(TRY(admin.call(request)), "{} controller {}", action, id);
 }
 
 Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::NodeConfig& config) {

@@ -4,6 +4,7 @@
 
 #include <fmt/ostream.h>
 
+#include "raft/wire.h"
 #include "tools/table.h"
 
 namespace keelson::tools {
@@ -46,10 +47,6 @@ std::int64_t lag_millis(const Replica& leader, const Replica& follower) {
 
 }  // namespace
 
-DescribeQuorumRequest describe_quorum_request() {
-  return {.topics = {{.topic_name = "__cluster_metadata", .partitions = {{.partition_index = 0}}}}};
-}
-
 Result<QuorumReport> to_report(const DescribeQuorumResponse& response, Timestamp received_at) {
   if (const ErrorCode error = client::routing_error(response); error != ErrorCode::none) {
     return fail("the controller answered DescribeQuorum with {}", error);
@@ -68,7 +65,7 @@ Result<QuorumReport> to_report(const DescribeQuorumResponse& response, Timestamp
 }
 
 Result<QuorumReport> describe_quorum(client::Admin& admin) {
-  const DescribeQuorumResponse response = TRY(admin.call(describe_quorum_request()));
+  const DescribeQuorumResponse response = TRY(admin.call(raft::describe_quorum_request()));
   return to_report(response, net::system_wall_time());
 }
 

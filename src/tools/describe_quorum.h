@@ -17,7 +17,6 @@ struct QuorumReport {
   Timestamp received_at;
 };
 
-DescribeQuorumRequest describe_quorum_request();
 // Fails unless the response is a leader's.
 Result<QuorumReport> to_report(const DescribeQuorumResponse& response, Timestamp received_at);
 Result<QuorumReport> describe_quorum(client::Admin& admin);

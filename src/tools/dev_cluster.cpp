@@ -128,7 +128,10 @@ class DevCluster {
           bootstrap);
     }
     const std::string config = shell_word(dev_.kafka_broker.config);
+    say("Each node has a live page, and /metrics:");
+    for (const DevNode& node : dev_.nodes) say("  http://{}/", node.http);
     say("To look at the quorum:");
+    say("  {} status --bootstrap-controller {}", shell_word(program_), dev_.nodes.front().address);
     say("  {} metadata-quorum --bootstrap-controller {} describe --status", shell_word(program_),
         dev_.nodes.front().address);
     say("To attach a Kafka broker{}, which clients then find at {}:",

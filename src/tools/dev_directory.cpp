@@ -120,6 +120,10 @@ Result<> lay_out(DevDirectory& dev, int size, const DevOptions& options) {
   dev.kafka_broker = {kafka_broker_id,
                       keeps_place_of_kafka ? on_loopback(first_controller - 1) : next_free(),
                       dev.path / "broker" / "broker.properties"};
+  // Far from the others, where a second cluster is unlikely to have been put.
+  constexpr int distance = 10'000;
+  port = first_controller + (first_controller < 5 * distance ? distance : -distance);
+  for (DevNode& node : dev.nodes) node.http = next_free();
   return {};
 }
 
@@ -140,6 +144,7 @@ Settings settings_for(const DevNode& node, std::string roles, std::string listen
 Result<> prepare_node(Disk& disk, const DevNode& node, const DevDirectory& dev) {
   Settings settings =
       settings_for(node, "controller", fmt::format("CONTROLLER://{}", node.address), dev);
+  settings["keelson.http.listener"] = node.http.to_string();
   Settings defaults;
   if (node.for_clients) {
     settings["process.roles"] = "broker,controller";

@@ -32,6 +32,7 @@ struct DevNode {
   Address address;
   storage::Path config;
   storage::Path log;
+  Address http;
   std::optional<Address> for_clients;  // If it is a broker too.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "raft/wire.h"
 #include "tools/describe_quorum.h"
 
 namespace keelson::tools {
@@ -44,7 +45,7 @@ void LeaderWatch::ask(Target& target) {
     }
     on_news_();
   };
-  target.connection.call(describe_quorum_request(), {.timeout = answer_timeout}, on_answer);
+  target.connection.call(raft::describe_quorum_request(), {.timeout = answer_timeout}, on_answer);
 }
 
 }  // namespace keelson::tools

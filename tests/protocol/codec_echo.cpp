@@ -25,6 +25,7 @@
 #include "protocol/reader.h"
 #include "protocol/security_messages.h"
 #include "protocol/session_messages.h"
+#include "protocol/tool_messages.h"
 #include "protocol/topic_messages.h"
 
 namespace keelson {
@@ -80,11 +81,12 @@ void echo_lines() {
   for (Version version = 0; std::cin >> name >> version && std::getline(std::cin, digits);) {
     const std::string raw = absl::HexStringToBytes(digits.substr(1));
     const Result<std::string> answer =
-        name == "batch" ? echo_batch(bytes_of(raw))
-                        : echo_named<BrokerData, ClusterMessages, ConfigMessages, ControlRecords,
-                                     DiscoveryMessages, GroupMessages, LogMessages, MetadataRecords,
-                                     PartitionMessages, QuorumMessages, SecurityMessages,
-                                     SessionMessages, TopicMessages>(name, bytes_of(raw), version);
+        name == "batch"
+            ? echo_batch(bytes_of(raw))
+            : echo_named<BrokerData, ClusterMessages, ConfigMessages, ControlRecords,
+                         DiscoveryMessages, GroupMessages, LogMessages, MetadataRecords,
+                         PartitionMessages, QuorumMessages, SecurityMessages, SessionMessages,
+                         ToolMessages, TopicMessages>(name, bytes_of(raw), version);
     fmt::print("{}\n", answer ? *answer : answer.error().message);
   }
 }

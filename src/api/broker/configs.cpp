@@ -75,7 +75,8 @@ void serve(BrokerExchange exchange, AlterConfigsRequest request) {
 }
 
 void serve(BrokerExchange exchange, IncrementalAlterConfigsRequest request) {
-  auto loggers = controller::alter_loggers(exchange.context().self(), exchange.access(), request);
+  auto loggers = controller::alter_loggers(exchange.context().self(), exchange.caller,
+                                           exchange.access(), request);
   alter(std::move(exchange), std::move(request), std::move(loggers));
 }
 

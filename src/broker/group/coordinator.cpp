@@ -8,9 +8,7 @@
 namespace keelson::broker {
 
 std::int32_t partition_for_group(std::string_view group, std::int32_t partitions) {
-  std::uint32_t hash = 0;  // Java's String.hashCode().
-  for (const char16_t unit : to_utf16(group)) hash = (31 * hash) + unit;
-  const auto number = static_cast<std::int32_t>(hash);
+  const auto number = static_cast<std::int32_t>(java_hash(group));
   return number == INT32_MIN ? 0 : std::abs(number) % partitions;
 }
 

@@ -1,0 +1,36 @@
+#include "tools/status/status.h"
+
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/bootstrap.h"
+#include "cli/commands.h"
+
+namespace keelson::cli {
+namespace {
+
+Result<int> status(const Arguments& arguments) {
+  const tools::StatusOptions options{arguments.has("--json"), arguments.has("--watch"),
+                                     isatty(STDOUT_FILENO) == 1};
+  return static_cast<int>(tools::print_health(TRY(read_bootstrap(arguments)), options, std::cout));
+}
+
+}  // namespace
+
+Command status_command() {
+  std::vector<Option> options =
+      bootstrap_options({{"--watch", 0, "", "Print it again every second"},
+                         {"--json", 0, "", "As one line of JSON"}});
+  std::erase_if(options, [](const Option& option) { return option.name == "--bootstrap-server"; });
+  options.front().required = true;
+  return {.name = "status",
+          .summary =
+              "Show a cluster's health, and each problem's remedy; exits 0, 1 (degraded) or 2 (no "
+              "leader)",
+          .example = "keelson status --bootstrap-controller localhost:9093 --watch",
+          .options = std::move(options),
+          .run = status};
+}
+
+}  // namespace keelson::cli

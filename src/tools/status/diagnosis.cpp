@@ -1,0 +1,204 @@
+#include "tools/status/diagnosis.h"
+
+#include <algorithm>
+
+#include "protocol/features.h"
+#include "tools/metadata/times.h"
+
+namespace keelson::tools {
+namespace {
+
+using Replica = Observation::Replica;
+
+// A rolling restart of three causes fewer.
+constexpr int flapping_elections = 4;
+
+std::string ids(const NodeIds& nodes) { return fmt::format("{}", fmt::join(nodes, ", ")); }
+
+std::int16_t newest_version(const std::vector<FeatureRange>& features) {
+  const auto found = std::ranges::find(features, feature::metadata_version, &FeatureRange::name);
+  return found != features.end() ? found->max_supported_version : level_of(MetadataVersion::oldest);
+}
+
+Problem without_leader(const Observation& seen) {
+  const auto answering = std::ranges::count_if(
+      seen.contacts, [](const auto& contact) { return contact.epoch.has_value(); });
+  if (answering == 0) {
+    return {Health::no_leader, "unreachable", "No controller answers.",
+            "Check the addresses, that the controllers are running, and whether they need "
+            "--command-config."};
+  }
+  if (2 * answering > std::ssize(seen.contacts)) {
+    return {Health::no_leader, "no_leader",
+            fmt::format("{} controllers answer, but none as the leader: {}.", answering,
+                        seen.metadata.error().message),
+            "Their logs say what each is waiting for. Check that they reach each other, and that "
+            "you may describe the cluster."};
+  }
+  return {Health::no_leader, "no_majority",
+          fmt::format("There is no majority: {} of {} controllers answer.", answering,
+                      seen.contacts.size()),
+          "Start the others on their own directories, and do not format them. Brokers go on "
+          "serving meanwhile."};
+}
+
+class Diagnosis {
+ public:
+  Diagnosis(const Observation::Quorum& quorum, const Result<Observation::Metadata>& metadata)
+      : quorum_(quorum) {
+    check_voters();
+    if (!metadata) {
+      add(Health::degraded, "no_metadata",
+          fmt::format("Brokers and partitions are unknown: {}.", metadata.error().message),
+          "Remove that cause, and ask again.");
+      return;
+    }
+    check_brokers(*metadata);
+    check_layout(*metadata);
+    check_registrations(metadata->image);
+    if (metadata->recent_elections >= flapping_elections) {
+      add(Health::healthy, "flapping",
+          fmt::format("The leader is flapping: there were {} elections in {}.",
+                      metadata->recent_elections, rough_span(Observation::recently)),
+          "The controllers' logs give the cause of each. Look for crashes, a slow disk, a starved "
+          "CPU or a lossy network.");
+    }
+  }
+
+  std::vector<Problem> take() && { return std::move(problems_); }
+
+ private:
+  void add(Health health, std::string_view kind, std::string text, std::string remedy) {
+    problems_.push_back({health, kind, std::move(text), std::move(remedy)});
+  }
+
+  [[nodiscard]] const Replica* fetching(NodeId id) const {
+    const auto found = std::ranges::find_if(quorum_.replicas, [&](const Replica& replica) {
+      return replica.key.id == id && replica.is_up();
+    });
+    return found != quorum_.replicas.end() ? &*found : nullptr;
+  }
+
+  void check_voters() {
+    if (quorum_.failures_tolerated() < 0) {
+      add(Health::no_leader, "no_majority",
+          "There is no majority: the leader can commit nothing, and is about to resign.",
+          "Start the other voters on their own directories, and do not format them.");
+    }
+    for (const Replica& voter : quorum_.replicas) {
+      if (!voter.is_voter || voter.is_up()) continue;
+      const auto& [id, directory] = voter.key;
+      if (const Replica* successor = fetching(id)) {
+        add(Health::degraded, "new_disk",
+            fmt::format("Voter {} is back with a new disk, {}, and has no vote.", id,
+                        successor->key.directory),
+            fmt::format("Run `keelson metadata-quorum remove-controller -i {} -d {}`, and then "
+                        "`add-controller` on its host.",
+                        id, directory));
+      } else {
+        add(Health::degraded, "voter_down",
+            fmt::format("Voter {} is down: it has not fetched {}.", id,
+                        voter.silence ? "for " + rough_span(*voter.silence) : "from this leader"),
+            "Start it. If it is running, its log says why it cannot reach the leader.");
+      }
+    }
+    if (quorum_.voters() % 2 == 0) {
+      add(Health::healthy, "even_voters",
+          fmt::format("There is an even number of voters: {} outlive no more failures than {}.",
+                      quorum_.voters(), quorum_.voters() - 1),
+          "Add or remove one.");
+    }
+  }
+
+  void check_brokers(const Observation::Metadata& metadata) {
+    NodeIds fenced;
+    for (const auto& [id, broker] : metadata.image.brokers) {
+      if (broker.fenced) fenced.push_back(id);
+    }
+    if (!fenced.empty()) {
+      add(Health::degraded, "broker_down",
+          fmt::format("These brokers are fenced: {}.", ids(fenced)),
+          "Start them. For one that is gone for good, move its partitions and run `keelson cluster "
+          "unregister --id ID`.");
+    }
+    if (const std::int64_t count = metadata.census.offline; count > 0) {
+      add(Health::degraded, "offline_partitions",
+          fmt::format("Partitions without a leader: {}.", count),
+          "Start a broker that last had all their records. `keelson topics --describe "
+          "--unavailable-partitions` names those under Elr.");
+    }
+    if (const std::int64_t count = metadata.census.under_replicated; count > 0) {
+      add(Health::degraded, "under_replicated",
+          fmt::format("Partitions with a replica out of sync: {}.", count),
+          "`keelson topics --describe --under-replicated-partitions` shows which brokers are "
+          "missing from the ISRs.");
+    }
+  }
+
+  void check_layout(const Observation::Metadata& metadata) {
+    NodeIds combined;
+    for (const Replica& voter : quorum_.replicas) {
+      if (voter.is_voter && metadata.image.brokers.contains(voter.key.id))
+        combined.push_back(voter.key.id);
+    }
+    if (combined.empty()) return;
+    add(Health::healthy, "combined_roles",
+        fmt::format("These controllers share a process with a broker, and so its load and its "
+                    "restarts: {}.",
+                    ids(combined)),
+        "For production, give the controllers processes of their own.");
+  }
+
+  // An upgrade needs the support of every registered node, running or not.
+  void check_registrations(const metadata::Image& image) {
+    struct Registered {
+      NodeId id;
+      std::string_view role;
+      std::int16_t newest;
+    };
+    std::vector<Registered> dead;
+    std::int16_t reachable = level_of(MetadataVersion::latest);
+    const auto note = [&](Registered node, bool is_alive) {
+      is_alive ? void(reachable = std::min(reachable, node.newest)) : dead.push_back(node);
+    };
+    for (const auto& [id, broker] : image.brokers)
+      note({id, "broker", newest_version(broker.features)},
+           !broker.fenced || fetching(id) != nullptr);
+    for (const auto& [id, controller] : image.controllers) {
+      const auto is_its_voter = [&id = id](const Replica& replica) {
+        return replica.is_voter && replica.key.id == id;
+      };
+      note({id, "controller", newest_version(controller.features)},
+           fetching(id) != nullptr || std::ranges::any_of(quorum_.replicas, is_its_voter));
+    }
+    for (const auto& [id, role, newest] : dead) {
+      if (newest >= reachable) continue;
+      const auto version = metadata_version_at(newest);
+      add(Health::healthy, "blocks_upgrade",
+          fmt::format("The {} {} is not running, and its registration keeps metadata.version from "
+                      "rising past {}.",
+                      role, id, version ? to_string(*version) : fmt::to_string(newest)),
+          fmt::format("Start it on a newer release or, if it is gone for good, run `keelson "
+                      "cluster unregister{} --id {}`.",
+                      role == "broker" ? "" : "-controller", id));
+    }
+  }
+
+  const Observation::Quorum& quorum_;
+  std::vector<Problem> problems_;
+};
+
+}  // namespace
+
+std::vector<Problem> diagnose(const Observation& seen) {
+  if (!seen.quorum) return {without_leader(seen)};
+  std::vector<Problem> problems = Diagnosis(*seen.quorum, seen.metadata).take();
+  std::ranges::stable_sort(problems, std::greater(), &Problem::health);
+  return problems;
+}
+
+Health health_of(const std::vector<Problem>& problems) {
+  return problems.empty() ? Health::healthy : problems.front().health;
+}
+
+}  // namespace keelson::tools
