@@ -5,7 +5,7 @@ import resource
 import shutil
 import signal
 
-from bench import broker, commits, failover, fencing, idle, machine, scale
+from bench import broker, commits, failover, fencing, idle, machine, scale, tools
 from bench.chart import chart
 from bench.figure import Figure
 from bench.report import table
@@ -21,6 +21,7 @@ MEASUREMENTS = {
     "fencing": fencing.until_committed,
     "producer": fencing.until_acknowledged,
     "broker": broker.measure,
+    "tools": tools.measure,
     "idle": idle.measure,
     "commits": commits.measure,
     "million": scale.million,

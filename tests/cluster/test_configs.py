@@ -89,6 +89,7 @@ def test_resources_are_described_as_kafka_describes_them(twins):
     ours_alone = {
         "controller.quorum.append.linger.ms",
         "keelson.broker.fast.fencing.enable",
+        "keelson.http.listener",
         "keelson.quorum.fast.failover.enable",
     }
     found = differences(*(describe(node, BROKER, node.id) for node in twins))

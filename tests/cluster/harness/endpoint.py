@@ -9,7 +9,7 @@ DESCRIBE_QUORUM = {
     "topics": [{"topic_name": "__cluster_metadata", "partitions": [{"partition_index": 0}]}]
 }
 BROKERS, CONTROLLERS = 1, 2  # The endpoint types of DescribeCluster.
-OLDER_VERSIONS = {"ApiVersions": 3, "DescribeCluster": 1}  # Kafka 3.9 lacks the newest.
+OLDER_VERSIONS = {"ApiVersions": 4, "DescribeCluster": 1}  # Kafka 3.9 lacks the newest.
 
 _quota_values = itertools.count(1)
 

@@ -1,10 +1,10 @@
 """A child process with a log file."""
 
 import os
-import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from signal import Signals
 
 from tests.cluster.harness.waiting import DEADLINE
 
@@ -43,13 +43,16 @@ class Process:
                 process_group=0,
             )
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
-        self._running().send_signal(how)
+    def signal(self, which: Signals) -> None:
+        self._running().send_signal(which)
+
+    def stop(self, how: Signals = Signals.SIGTERM) -> int:
+        self.signal(how)
         return self.wait()
 
     def kill(self) -> None:
         if self.started:
-            self.stop(signal.SIGKILL)
+            self.stop(Signals.SIGKILL)
 
     def wait(self) -> int:
         status = self._running().wait(DEADLINE)
@@ -57,13 +60,13 @@ class Process:
         return status
 
     def pause(self) -> None:
-        self._running().send_signal(signal.SIGSTOP)
+        self.signal(Signals.SIGSTOP)
         # The signal only starts to stop its threads.
         os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         self.paused = True
 
     def resume(self) -> None:
-        self._running().send_signal(signal.SIGCONT)
+        self.signal(Signals.SIGCONT)
         self.paused = False
 
     def check_alive(self) -> None:

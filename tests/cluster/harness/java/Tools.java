@@ -31,7 +31,11 @@ class Tools {
 
   /** Once and for good, because Scala keeps the first System.out that it sees. */
   static void captureOutput() {
-    System.setOut(new PrintStream(stdout, true));
+    System.setOut(
+        new PrintStream(stdout, true) {
+          @Override
+          public void close() {} // The shell closes it.
+        });
     System.setErr(new PrintStream(stderr, true));
     Exit.setExitProcedure(Tools::exit);
     Exit.setShutdownHookAdder((name, hook) -> shutdownHooks.add(hook));

@@ -1,0 +1,1 @@
+"""Our commands that look at a cluster, or stand in for Kafka's scripts."""
