@@ -77,6 +77,8 @@ def test_group_passes_from_one_coordinator_to_the_other(pair, agent, topic, firs
         member.commit(member.poll(30), asynchronous=False)
         before = group.describe()
         group_on(pair, second, topic)
+        # Kafka's coordinator answers as of its high watermark, which may lag when it takes over.
+        wait_for("the commit to be visible", group.offsets)
         assert group.describe() == before
         assert group.offsets() == {(topic, 0): 1}
 
