@@ -46,6 +46,13 @@ class BrokerSessions {
   [[nodiscard]] bool has_ended_graces(Instant now) const;
   void drop_ended_graces(Instant now);
 
+  // The epoch that each broker last claimed and that the metadata does not know.
+  struct Stranger {
+    BrokerEpoch epoch;
+    bool is_ahead = false;  // It was beyond our log.
+  };
+  std::map<NodeId, Stranger> strangers;
+
  private:
   std::map<NodeId, Session> sessions_;
   std::map<NodeId, Instant> grace_ends_;

@@ -9,6 +9,7 @@
 // record that cannot be replayed fails the request, so decide() checks all that replay() does.
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -48,6 +49,7 @@ struct Context {
   security::Access access;  // What the caller may do, by the committed ACLs.
   MutationQuotas& mutation_quotas;
   Task& on_progress;  // For a decision that may take seconds to call, or it passes for a stall.
+  std::span<const NodeId> nodes_ahead;  // Their fetches prove that we lack committed records.
 };
 
 template <class Response>

@@ -7,6 +7,7 @@
 #include "controller/directories.h"
 #include "controller/fast_fencing.h"
 #include "controller/fencing.h"
+#include "controller/lost_history.h"
 
 namespace keelson::controller {
 namespace {
@@ -83,7 +84,10 @@ bool changes_registration(const MetadataRecord& record) {
 Decision<BrokerHeartbeatResponse> decide(const Context& context,
                                          const BrokerHeartbeatRequest& request) {
   const auto sender = current_broker(context.image, request.broker_id, request.broker_epoch);
-  if (!sender) return {.response = refuse(request, sender.error())};
+  if (!sender) {
+    report_unknown_epoch(context, request.broker_id, request.broker_epoch);
+    return {.response = refuse(request, sender.error())};
+  }
   const Broker& broker = **sender;
 
   Session& session = context.sessions.touch(broker, context.now);

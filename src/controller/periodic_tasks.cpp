@@ -6,12 +6,15 @@
 #include "controller/delegation_tokens.h"
 #include "controller/elections.h"
 #include "controller/fencing.h"
+#include "controller/lost_history.h"
 
 namespace keelson::controller {
 namespace {
 
 // A log that always moves lets every node measure how far behind it is (KIP-835).
-Decision<MoreWork> write_no_op(const Context& /*context*/) {
+Decision<MoreWork> write_no_op(const Context& context) {
+  // Growing past that node would leave the next leader without the proof.
+  if (is_any_node_ahead(context)) return {.response = MoreWork::no};
   return {.records = {NoOpRecord{}}, .response = MoreWork::no};
 }
 

@@ -8,6 +8,7 @@
 #include "controller/broker_sessions.h"
 #include "controller/fast_fencing.h"
 #include "controller/fencing.h"
+#include "controller/lost_history.h"
 #include "controller/update_features.h"
 #include "protocol/features.h"
 #include "protocol/writer.h"
@@ -167,6 +168,10 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     log::warn("Refusing to register broker {}: {}", request.broker_id, checked.error().message);
     return {.response = refuse(request, checked.error())};
   }
+
+  if (is_ahead(context, request.broker_id, request.previous_broker_epoch))
+    return {.response = refuse(request, {ErrorCode::offset_out_of_range})};
+  context.sessions.strangers.erase(request.broker_id);
 
   RegisterBrokerRecord record{.broker_id = request.broker_id,
                               .incarnation_id = request.incarnation_id,

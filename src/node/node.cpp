@@ -117,6 +117,12 @@ void Node::on_quorum_change() {
   feed_.advance();
   publish();
 
+  if (std::vector<NodeId> ahead = quorum().nodes_ahead(); ahead != nodes_ahead_) {
+    nodes_ahead_ = ahead;
+    environment_.controller.post(
+        [this, ahead = std::move(ahead)] { machine_.set_nodes_ahead(ahead); });
+  }
+
   const std::optional<raft::Tenure> tenure = quorum().tenure();
   if (tenure != tenure_) {
     if (tenure.has_value() != tenure_.has_value()) {

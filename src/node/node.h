@@ -102,6 +102,7 @@ class Node {
   CommitMarker commit_marker_;
   Applied applied_;
   std::optional<raft::Tenure> tenure_;
+  std::vector<NodeId> nodes_ahead_;
 
   std::vector<OperationPtr> submitted_;  // In this turn of the loop.
   std::vector<raft::input::Proposal> lingering_;

@@ -124,7 +124,8 @@ Result<std::vector<MetadataRecord>> read_bootstrap_records(storage::Disk& disk,
   if (!TRY(disk.exists(zero.parent_path())) && !TRY(disk.exists(older))) {
     return fail(
         "{} is missing, and a node that forgot its log and its vote must not pass for the "
-        "same voter; restore it, or empty {} and format it again as a controller",
+        "same voter; restore it, finish an interrupted `keelson recover` by running it again, or "
+        "empty {} and format it again as a controller",
         zero.parent_path().string(), metadata_dir.string());
   }
   std::vector<MetadataRecord> records = TRY(read_records(disk, zero));

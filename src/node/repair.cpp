@@ -36,7 +36,7 @@ Result<storage::Survey> survey_and_repair(storage::Disk& disk, const storage::Pa
   if (damage.loses_records && !has_peers(damage.before, config)) {
     return fail(
         "{}; nothing was changed, since this node knows of no other controller to copy from; "
-        "restore the directory from a backup or, if there are others, name them in "
+        "run `keelson recover inspect` or, if there are others, name them in "
         "controller.quorum.bootstrap.servers",
         fault);
   }

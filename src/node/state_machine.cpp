@@ -199,7 +199,8 @@ controller::Context StateMachine::context(const metadata::Image& image,
           .caller = terms.caller,
           .access = {config_.authorizer, applied_.timeline.stable().acl_index, terms.caller},
           .mutation_quotas = mutation_quotas_,
-          .on_progress = on_progress_};
+          .on_progress = on_progress_,
+          .nodes_ahead = nodes_ahead_};
 }
 
 void StateMachine::decide_again(std::vector<OperationPtr> operations) {

@@ -47,6 +47,7 @@ class StateMachine {
   void replay(const std::vector<RecordBatch>& batches);
   // It acts once it has replayed all that came before the tenure. Until then operations wait.
   void lead(std::optional<raft::Tenure> tenure, std::int16_t kraft_version);
+  void set_nodes_ahead(std::vector<NodeId> nodes) { nodes_ahead_ = std::move(nodes); }
   void submit(OperationPtr operation);
 
  private:
@@ -80,6 +81,7 @@ class StateMachine {
   std::optional<Epoch> activated_in_;
   std::optional<ImageQueue> uncommitted_;
   bool active_ = false;  // `uncommitted_` belongs to the present tenure.
+  std::vector<NodeId> nodes_ahead_;
   controller::BrokerSessions sessions_;
   controller::MutationQuotas mutation_quotas_;
   std::deque<OperationPtr> backlog_;

@@ -130,6 +130,7 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
   if (outcome->error == ErrorCode::not_leader_or_follower && settings_.fast_failover) {
     suspect(*follower, Suspicion::resigned);
   }
+  if (outcome->error == ErrorCode::offset_out_of_range) on_refused(*follower);
   if (outcome->error == ErrorCode::snapshot_not_found) follower->download.reset();
   if (outcome->error != ErrorCode::none) return false;
 

@@ -57,6 +57,8 @@ class Quorum {
   [[nodiscard]] std::optional<Tenure> tenure() const;
   // Damage has taken records that it may have acknowledged, so it neither votes nor stands.
   [[nodiscard]] bool repairing() const { return repairing_; }
+  // On a leader: the nodes that have proved that it lacks committed records.
+  [[nodiscard]] std::vector<NodeId> nodes_ahead() const;
   // After ShutDown: the leadership, if we had it, has been handed over.
   [[nodiscard]] bool stopped() const { return stopping_ && stopping_->done; }
 
@@ -170,6 +172,11 @@ class Quorum {
   void take_repair_target(const Reply& reply, Follower& follower) const;
   void finish_repair_if_due(const Follower& follower);
   void give_up_repair_if_due();
+
+  // amnesia.cpp
+  [[nodiscard]] bool proves_loss(const Fetch& fetch) const;
+  [[nodiscard]] bool is_ahead(const Fetch& fetch);
+  void on_refused(Follower& follower);
 
   // leading.cpp
   void become_leader(const std::vector<NodeId>& granting);

@@ -37,7 +37,7 @@ void Quorum::give_up_repair_if_due() {
   out_.halt = Error{fmt::format(
       "this node's log was damaged, and in {} s it has found no leader to copy from; start a "
       "majority of undamaged controllers and then this one, or, if there is no such majority, "
-      "restore the directories from a backup; the damaged files are kept as *.damaged-N",
+      "run `keelson recover inspect`; the damaged files are kept as *.damaged-N",
       to_millis(patience) / 1000)};
 }
 

@@ -35,6 +35,7 @@ struct Follower {
 
   bool caught_up = false;   // It has all that the leader last called committed.
   bool introduced = false;  // The leader has taken its UpdateVoter.
+  bool refused = false;     // The leader has said that it lacks what we hold.
   Instant next_membership_check;
 };
 
@@ -56,7 +57,8 @@ struct Leader {
   Offset tenure_from;
   ReplicaProgress replicas;
   std::map<NodeId, Instant> announced;  // When each voter last took our BeginQuorumEpoch.
-  VoterSet introduced;                  // What static voters have said of themselves.
+  std::map<NodeId, LogEnd> ahead;  // Replicas with committed records that we lack, and their ends.
+  VoterSet introduced;             // What static voters have said of themselves.
 };
 
 // Led this epoch, and never will again: it may have lost records that others have fetched.

@@ -29,7 +29,8 @@ void Quorum::note_fetch(const std::optional<ReplicaKey>& replica, std::optional<
 }
 
 void Quorum::serve(RequestId id, const Fetch& fetch) {
-  if (check_leader(fetch.epoch) == ErrorCode::none && !log_.check(fetch.position)) {
+  if (check_leader(fetch.epoch) == ErrorCode::none && !is_ahead(fetch) &&
+      !log_.check(fetch.position)) {
     note_fetch(fetch.replica, fetch.position.offset);
     commit(std::get<Leader>(role_));
   }
@@ -46,6 +47,11 @@ bool Quorum::try_answer(RequestId id, const Fetch& fetch, bool may_hold) {
     const bool electing = !leader() && is_voter() && !stopped();
     if (may_hold && settings_.fast_failover && observer && electing) return false;
     answer(id, reply(error, id_of(fetch.replica)));
+    return true;
+  }
+
+  if (is_ahead(fetch)) {
+    answer(id, reply(ErrorCode::offset_out_of_range, id_of(fetch.replica)));
     return true;
   }
 

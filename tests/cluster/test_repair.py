@@ -130,7 +130,7 @@ def test_voters_that_are_all_damaged_stop_and_say_what_to_do(make_quorum):
         damaged = flip(node.segments()[0], 70)
         node.start()
         assert node.wait() != 0
-        assert "restore the directories from a backup" in node.log_tail(1)
+        assert "run `keelson recover inspect`" in node.log_tail(1)
         assert evidence(node) == [damaged]
 
 

@@ -43,6 +43,8 @@ void check_answer(Story& story, NodeId asker, const raft::Request& request,
   check_request(story, asker, request);
   const bool accepted = reply.error == ErrorCode::none;
   story.require(reply.error != ErrorCode::invalid_request, "node {} got INVALID_REQUEST", asker);
+  story.require(reply.error != ErrorCode::offset_out_of_range,
+                "node {} was taken for holding records that its leader has lost", asker);
   story.require(
       reply.leader != asker || (accepted && std::holds_alternative<raft::BeginEpoch>(request)),
       "node {} was told that it leads epoch {}", asker, reply.epoch);

@@ -1,0 +1,58 @@
+#include "base/log.h"
+#include "sim/scenario.h"
+
+namespace keelson::sim {
+namespace {
+
+class Amnesia : public Scenario {
+ protected:
+  // In any other run an error in the log is a violation, so no seed may set off a guard.
+  Amnesia() {
+    log::redirect([this](log::Level level, std::string_view line) {
+      if (level == log::Level::error) errors.emplace_back(line);
+    });
+  }
+  ~Amnesia() override {
+    log::redirect([](log::Level, std::string_view) {});
+    EXPECT_EQ(errors.size(), 1U);
+    for (const std::string& line : errors)
+      EXPECT_NE(line.find("keelson recover"), std::string::npos);
+  }
+
+  raft::Reply fetch(LogEnd position, Offset high_watermark) {
+    return ask(leader(),
+               raft::Fetch{epoch(), ReplicaKey{NodeId(101)}, position, high_watermark, 0ms, 1});
+  }
+  Offset end() { return leader().node()->quorum().log().end().offset; }
+
+  std::vector<std::string> errors;
+};
+
+TEST_F(Amnesia, OnlyACommittedTailIsProof) {
+  begin();
+  const Epoch earlier = epoch();
+  const Offset far = end() + 100;
+  leader().shut_down();
+  cluster->run_for(1s);
+  for (const Offset no_proof : {Offset(-1), Offset(1), Offset(INT64_MAX)})
+    EXPECT_TRUE(std::holds_alternative<raft::Diverged>(fetch({earlier, far}, no_proof).body));
+  EXPECT_EQ(fetch({earlier, far}, far).error, ErrorCode::offset_out_of_range);
+}
+
+TEST_F(Amnesia, TheProofOutlivesTheLogsGrowthButNotTheNodesCopy) {
+  begin();
+  const LogEnd ahead{epoch(), end() + 3};
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::offset_out_of_range);
+  cluster->run_for(5s);
+  EXPECT_LT(end(), ahead.offset);
+  for (int count = 0; count < 5; ++count) ASSERT_TRUE(write(leader()));
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::offset_out_of_range);
+
+  EXPECT_EQ(fetch({}, Offset(-1)).error, ErrorCode::none);
+  const Offset before = end();
+  cluster->run_for(5s);
+  EXPECT_GT(end(), before);
+}
+
+}  // namespace
+}  // namespace keelson::sim
