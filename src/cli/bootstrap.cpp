@@ -36,6 +36,13 @@ std::vector<Option> bootstrap_options(const std::vector<Option>& more) {
   return options;
 }
 
+std::vector<Option> controller_options(const std::vector<Option>& more) {
+  std::vector<Option> options = bootstrap_options(more);
+  std::erase_if(options, [](const Option& option) { return option.name == "--bootstrap-server"; });
+  options.front().required = true;
+  return options;
+}
+
 Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
                                          const std::string& older_config_name) {
   using Kind = client::Bootstrap::Kind;

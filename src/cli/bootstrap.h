@@ -11,6 +11,9 @@ namespace keelson::cli {
 
 // Those three, and then `more`.
 std::vector<Option> bootstrap_options(const std::vector<Option>& more = {});
+// The same for a command that no broker can serve.
+std::vector<Option> controller_options(const std::vector<Option>& more);
+
 // Some of Kafka's tools take --command-config under an older name too.
 Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
                                          const std::string& older_config_name = "");

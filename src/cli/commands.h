@@ -7,6 +7,7 @@
 namespace keelson::cli {
 
 Command acls_command();
+Command backup_command();
 Command check_config_command();
 Command cluster_command();
 Command completion_command();
@@ -19,6 +20,7 @@ Command leader_election_command();
 Command metadata_quorum_command();
 Command metadata_shell_command();
 Command reassign_partitions_command();
+Command recover_command();
 Command start_command();
 Command status_command();
 Command storage_command();

@@ -30,17 +30,18 @@ Result<> shell(const Arguments& arguments) {
 }  // namespace
 
 Command metadata_shell_command() {
-  return {.name = "metadata-shell",
-          .summary = "Look through the metadata in a node's files, with ls, cd, cat, find and tree",
-          .example =
-              "keelson metadata-shell --snapshot /var/lib/kafka --at 12:00 ls /image/topics/byName",
-          .options = {{"--snapshot", 's', "PATH",
-                       "A snapshot, or a node's metadata directory; it may be running", true},
-                      {"--at", 0, "OFFSET|TIME",
-                       "As it was then; a time is as 2026-03-01T12:00, 12:00 or 10m"},
-                      {"COMMAND", 0, "", "One command to run; otherwise they are read from stdin",
-                       false, true}},
-          .run = shell};
+  return {
+      .name = "metadata-shell",
+      .summary = "Look through the metadata in a node's files, with ls, cd, cat, find and tree",
+      .example =
+          "keelson metadata-shell --snapshot /var/lib/kafka --at 12:00 ls /image/topics/byName",
+      .options = {{"--snapshot", 's', "PATH",
+                   "A snapshot, a backup, or a node's metadata directory; it may be running", true},
+                  {"--at", 0, "OFFSET|TIME",
+                   "As it was then; a time is as 2026-03-01T12:00, 12:00 or 10m"},
+                  {"COMMAND", 0, "", "One command to run; otherwise they are read from stdin",
+                   false, true}},
+      .run = shell};
 }
 
 }  // namespace keelson::cli

@@ -19,17 +19,13 @@ Result<int> status(const Arguments& arguments) {
 }  // namespace
 
 Command status_command() {
-  std::vector<Option> options =
-      bootstrap_options({{"--watch", 0, "", "Print it again every second"},
-                         {"--json", 0, "", "As one line of JSON"}});
-  std::erase_if(options, [](const Option& option) { return option.name == "--bootstrap-server"; });
-  options.front().required = true;
   return {.name = "status",
           .summary =
               "Show a cluster's health, and each problem's remedy; exits 0, 1 (degraded) or 2 (no "
               "leader)",
           .example = "keelson status --bootstrap-controller localhost:9093 --watch",
-          .options = std::move(options),
+          .options = controller_options({{"--watch", 0, "", "Print it again every second"},
+                                         {"--json", 0, "", "As one line of JSON"}}),
           .run = status};
 }
 

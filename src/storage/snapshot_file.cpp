@@ -8,7 +8,11 @@ namespace keelson::storage {
 
 Result<SnapshotDraft> SnapshotDraft::create(Disk& disk, const Path& directory, LogEnd id, int tag) {
   const Path final = directory / snapshot_name(id);
-  const Path draft = directory / fmt::format("{}-{}.checkpoint.part", final.stem().string(), tag);
+  return create(disk, directory / fmt::format("{}-{}.checkpoint.part", final.stem().string(), tag),
+                final);
+}
+
+Result<SnapshotDraft> SnapshotDraft::create(Disk& disk, const Path& draft, const Path& final) {
   return SnapshotDraft(disk, draft, final, TRY(disk.open(draft, Disk::Mode::create)));
 }
 
@@ -20,12 +24,16 @@ Result<> SnapshotDraft::publish() {
 
 Result<SnapshotWriter> SnapshotWriter::create(Disk& disk, const Path& directory, LogEnd id,
                                               const SnapshotHeader& header, Timestamp now) {
-  SnapshotWriter writer(TRY(SnapshotDraft::create(disk, directory, id, 0)), id.epoch, now);
+  return SnapshotWriter(TRY(SnapshotDraft::create(disk, directory, id, 0)), id.epoch, header, now);
+}
+
+SnapshotWriter::SnapshotWriter(SnapshotDraft draft, Epoch epoch, const SnapshotHeader& header,
+                               Timestamp now)
+    : draft_(std::move(draft)), epoch_(epoch), now_(now) {
   std::vector<ControlRecord> first{
       SnapshotHeaderRecord{.last_contained_log_timestamp = to_millis(header.last_timestamp)}};
   first.insert(first.end(), header.quorum.begin(), header.quorum.end());
-  writer.append(make_control_batch(first, Offset(0), id.epoch, now));
-  return writer;
+  append(make_control_batch(first, Offset(0), epoch, now));
 }
 
 void SnapshotWriter::add(const MetadataRecord& record, MetadataVersion in_force) {
@@ -55,8 +63,8 @@ void SnapshotWriter::append(const RecordBatch& batch) {
   if (status_) status_ = draft_.file().append(batch.bytes().view());
 }
 
-Result<SnapshotReader> SnapshotReader::open(Disk& disk, const Path& path) {
-  SnapshotReader reader(path, TRY(disk.open(path, Disk::Mode::read)));
+Result<SnapshotReader> SnapshotReader::open(Disk& disk, const Path& path, std::uint64_t from_byte) {
+  SnapshotReader reader(path, TRY(disk.open(path, Disk::Mode::read)), from_byte);
   TRY(reader.read_header());
   return reader;
 }

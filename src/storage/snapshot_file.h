@@ -19,6 +19,8 @@ class SnapshotDraft {
  public:
   // Drafts of one id that exist at the same time need different tags.
   static Result<SnapshotDraft> create(Disk& disk, const Path& directory, LogEnd id, int tag);
+  // Under any other names.
+  static Result<SnapshotDraft> create(Disk& disk, const Path& draft, const Path& final);
 
   [[nodiscard]] File& file() const { return *file_; }
   [[nodiscard]] const Path& path() const { return draft_; }
@@ -47,6 +49,8 @@ class SnapshotWriter {
   // `directory` is the partition's. `now` stamps the batches.
   static Result<SnapshotWriter> create(Disk& disk, const Path& directory, LogEnd id,
                                        const SnapshotHeader& header, Timestamp now);
+  // After whatever the draft holds already.
+  SnapshotWriter(SnapshotDraft draft, Epoch epoch, const SnapshotHeader& header, Timestamp now);
 
   // A failure to write is reported by finish().
   void add(const MetadataRecord& record, MetadataVersion in_force);
@@ -54,9 +58,6 @@ class SnapshotWriter {
   [[nodiscard]] Result<std::uint64_t> finish();
 
  private:
-  SnapshotWriter(SnapshotDraft draft, Epoch epoch, Timestamp now)
-      : draft_(std::move(draft)), epoch_(epoch), now_(now) {}
-
   void flush();
   void append(const RecordBatch& batch);
 
@@ -72,7 +73,7 @@ class SnapshotWriter {
 // Every error names the file and the position in it.
 class SnapshotReader {
  public:
-  static Result<SnapshotReader> open(Disk& disk, const Path& path);
+  static Result<SnapshotReader> open(Disk& disk, const Path& path, std::uint64_t from_byte = 0);
 
   [[nodiscard]] const SnapshotHeader& header() const { return header_; }
   [[nodiscard]] std::uint64_t size() const { return file_->size(); }
@@ -83,8 +84,8 @@ class SnapshotReader {
   [[nodiscard]] Result<> check_rest();
 
  private:
-  SnapshotReader(Path path, std::unique_ptr<File> file)
-      : path_(std::move(path)), file_(std::move(file)), batches_(*file_) {}
+  SnapshotReader(Path path, std::unique_ptr<File> file, std::uint64_t from_byte)
+      : path_(std::move(path)), file_(std::move(file)), batches_(*file_, from_byte) {}
 
   [[nodiscard]] Result<RecordBatch> next_of_any_kind();
   [[nodiscard]] Result<> read_header();

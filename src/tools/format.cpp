@@ -26,19 +26,6 @@ struct Plan {
   std::vector<UserScramCredentialRecord> credentials;
 };
 
-Result<> check_owner(const Path& directory, const storage::MetaProperties& meta, NodeId node_id,
-                     const std::string& cluster_id) {
-  if (meta.cluster_id != cluster_id) {
-    return fail("{} belongs to cluster {}, not {}; give that cluster id or use another directory",
-                directory.string(), quote(meta.cluster_id), quote(cluster_id));
-  }
-  if (meta.node_id != node_id) {
-    return fail("{} belongs to node {}, not {}; correct node.id or use another directory",
-                directory.string(), meta.node_id, node_id);
-  }
-  return {};
-}
-
 Result<std::vector<Path>> unformatted_directories(storage::Disk& disk,
                                                   const config::NodeConfig& config,
                                                   const Plan& plan, bool ignore_formatted,
@@ -107,6 +94,19 @@ std::string_view kind_of_metadata_directory(const Plan& plan, NodeId node_id) {
 }
 
 }  // namespace
+
+Result<> check_owner(const Path& directory, const storage::MetaProperties& meta, NodeId node_id,
+                     const std::string& cluster_id) {
+  if (meta.cluster_id != cluster_id) {
+    return fail("{} belongs to cluster {}, not {}; give that cluster id or use another directory",
+                directory.string(), quote(meta.cluster_id), quote(cluster_id));
+  }
+  if (meta.node_id != node_id) {
+    return fail("{} belongs to node {}, not {}; correct node.id or use another directory",
+                directory.string(), meta.node_id, node_id);
+  }
+  return {};
+}
 
 Result<> format(storage::Disk& disk, const config::NodeConfig& config, const FormatOptions& options,
                 std::ostream& out) {

@@ -7,6 +7,7 @@
 
 #include "config/node_config.h"
 #include "storage/disk.h"
+#include "storage/meta_properties.h"
 #include "tools/initial_voters.h"
 
 namespace keelson::tools {
@@ -24,5 +25,9 @@ struct FormatOptions {
 // `ignore_formatted`.
 Result<> format(storage::Disk& disk, const config::NodeConfig& config, const FormatOptions& options,
                 std::ostream& out);
+
+// Fails unless a formatted directory is this node's, in this cluster.
+Result<> check_owner(const storage::Path& directory, const storage::MetaProperties& meta,
+                     NodeId node_id, const std::string& cluster_id);
 
 }  // namespace keelson::tools

@@ -1,5 +1,6 @@
 #include "tools/metadata/replayed.h"
 
+#include "metadata/write_image.h"
 #include "tools/progress.h"
 
 namespace keelson::tools {
@@ -45,6 +46,16 @@ Result<> Replayed::add(const RecordBatch& batch, std::optional<Offset> limit, Vi
   end = {batch.epoch(), until};
   timestamp = batch.header().max_timestamp;
   return {};
+}
+
+Result<std::uint64_t> Replayed::save(storage::SnapshotDraft draft) const {
+  const std::optional<MetadataVersion> version = image().metadata_version();
+  if (!version) return fail("there is no metadata yet; try again once the cluster has started");
+  storage::SnapshotWriter writer(std::move(draft), end.epoch,
+                                 {timestamp, voters.records_at(end.offset)}, timestamp);
+  metadata::write_image(image(),
+                        [&](const MetadataRecord& record) { writer.add(record, *version); });
+  return writer.finish();
 }
 
 }  // namespace keelson::tools

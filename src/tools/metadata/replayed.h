@@ -20,6 +20,9 @@ struct Replayed {
       const RecordBatch& batch, std::optional<Offset> limit = {},
       Visitor visit = [](const MetadataRecord&, Offset) {});
 
+  // As a snapshot, without any open transaction. Gives the size of the file.
+  [[nodiscard]] Result<std::uint64_t> save(storage::SnapshotDraft draft) const;
+
   [[nodiscard]] const metadata::Image& image() const { return timeline.stable(); }
 
   LogEnd end;

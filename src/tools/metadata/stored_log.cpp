@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "storage/batch_reader.h"
 #include "storage/file_names.h"
+#include "tools/metadata/backup_file.h"
 #include "tools/metadata/times.h"
 #include "tools/progress.h"
 
@@ -146,6 +147,7 @@ Result<Replayed> read_metadata(storage::Disk& disk, const Path& path, const Boun
   if (TRY(disk.exists(path)) && !disk.list(path) && path.extension() != ".log") {
     if (bound.before || bound.until)
       return fail("{} holds one moment; to choose another, name the directory", path.string());
+    if (is_backup(disk, path)) return TRY(read_backup(disk, path)).state;
     auto reader = TRY(storage::SnapshotReader::open(disk, path));
     return Replayed::load(storage::parse_snapshot_name(path.filename().string()).value_or(LogEnd()),
                           reader);

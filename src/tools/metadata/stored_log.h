@@ -47,7 +47,8 @@ class StoredLog {
   std::vector<std::string> faults_;
 };
 
-// From a snapshot file or, within `bound`, from a directory. Damage that it passes over is logged.
+// From a snapshot, a backup or, within `bound`, from a directory. Damage that it passes over is
+// logged.
 Result<Replayed> read_metadata(storage::Disk& disk, const storage::Path& path,
                                const Bound& bound = {});
 

@@ -39,7 +39,7 @@ Problem without_leader(const Observation& seen) {
           fmt::format("There is no majority: {} of {} controllers answer.", answering,
                       seen.contacts.size()),
           "Start the others on their own directories, and do not format them. Brokers go on "
-          "serving meanwhile."};
+          "serving meanwhile. If they are gone for good, follow docs/recovery.md."};
 }
 
 class Diagnosis {

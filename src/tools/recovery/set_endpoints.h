@@ -1,0 +1,14 @@
+#pragma once
+
+#include <ostream>
+
+#include "config/node_config.h"
+#include "storage/disk.h"
+
+namespace keelson::tools {
+
+// Tells a stopped controller where the other voters are now.
+Result<> set_endpoints(storage::Disk& disk, const config::NodeConfig& config,
+                       const std::map<NodeId, Address>& addresses, bool execute, std::ostream& out);
+
+}  // namespace keelson::tools
