@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 from string import Template
 
 from tests.cluster.harness.cluster import Cluster, addresses
@@ -11,11 +12,11 @@ from tests.cluster.harness.programs import ROOT, keelson, run
 PAGE = ROOT / "docs" / "migration.md"
 
 
-def commands(heading: str) -> list[str]:
+def commands(heading: str, page: Path = PAGE) -> list[str]:
     """The lines of the `sh` blocks in one section of the page."""
-    section = PAGE.read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    section = page.read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
     blocks = re.findall(r"```sh\n(.*?)\n *```", section, re.DOTALL)
-    assert blocks, f"{PAGE} has no commands under {heading}"
+    assert blocks, f"{page} has no commands under {heading}"
     return [line.strip() for block in blocks for line in block.splitlines()]
 
 
