@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
+#include "base/log.h"
 #include "net/stream.h"
 
 namespace keelson::net {
@@ -27,6 +28,8 @@ struct PlainTransport {
     }
     std::error_code error;
     if (sent < 0) error.assign(errno, asio::system_category());
+    if (error == std::error_code(EIO, asio::system_category()))
+      log::warn("Closing a connection: the disk cannot read the records that it asked for");
     if (sent == 0) error = asio::error::eof;  // The log has been truncated meanwhile.
     asio::post(bytes.get_executor(), [error, sent, done = std::move(done)]() mutable {
       done(error, std::max<ssize_t>(sent, 0));

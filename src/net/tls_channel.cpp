@@ -2,6 +2,7 @@
 #include <asio/ssl/stream.hpp>
 #include <asio/write.hpp>
 
+#include "base/log.h"
 #include "net/stream.h"
 #include "security/tls_outcome.h"
 
@@ -33,6 +34,7 @@ struct TlsTransport {
   void send_some(const FileRange& range, Callback<std::error_code, std::size_t> done) {
     Result<Bytes> read = range.file->read(range.position, std::min(range.size, 256 * kibibyte));
     if (!read) {
+      log::warn("Closing a connection: {}", read.error().message);
       return asio::post(bytes.get_executor(),
                         [done = std::move(done)]() mutable { done(asio::error::eof, 0); });
     }

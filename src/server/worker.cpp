@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <csignal>
+
 namespace keelson::server {
 
 Worker::Worker(const char* name) : thread_([this] { work(); }) {
@@ -26,6 +28,12 @@ void Worker::stop() {
 }
 
 void Worker::work() {
+  // They are the loop's to take. Here one could interrupt a sync, which cannot be tried again.
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
   std::vector<Task> taken;
   while (true) {
     {
