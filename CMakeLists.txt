@@ -35,6 +35,8 @@ foreach(layer IN LISTS KEELSON_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
 
+include(cmake/Packaging.cmake)
+
 if(KEELSON_TESTS)
   add_subdirectory(tests/sim)
   add_subdirectory(tests/fuzz)

@@ -5,9 +5,11 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3 libasio-dev libisal-dev libabsl-dev \
   libfmt-dev libspdlog-dev libexpected-dev nlohmann-json3-dev libcli11-dev libssl-dev \
-  libmimalloc-dev libpcre2-dev liblz4-dev libsnappy-dev libzstd-dev zlib1g-dev libedit-dev
+  libmimalloc-dev libpcre2-dev liblz4-dev libsnappy-dev libzstd-dev zlib1g-dev libedit-dev \
+  libsystemd-dev
+PACKAGING_PACKAGES := dpkg-dev file
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev python3-venv patch openssl \
-  libnss-wrapper kcat
+  libnss-wrapper kcat systemd $(PACKAGING_PACKAGES)
 KAFKA_PACKAGES := default-jdk-headless maven
 # Ubuntu has no such package. There, set CHROMIUM to the path of any Chrome or Chromium.
 BROWSER_PACKAGES := $(if $(CHROMIUM),,chromium-headless-shell) fonts-dejavu-core
@@ -21,7 +23,7 @@ OLDER_KAFKA := build/kafka/4.1.1/.complete build/kafka/3.9.1/.complete
 CXX_FILES = $(shell find src tests bench -name '*.h' -o -name '*.cpp')
 export KAFKA_VERSION
 
-.PHONY: build run test test-asan test-tsan sim soak mutants fuzz bench lint format clean \
+.PHONY: build run package test test-asan test-tsan sim soak mutants fuzz bench lint format clean \
   test-packages sanitizer-packages lint-packages
 .NOTPARALLEL:
 
@@ -33,6 +35,13 @@ build:
 run: build
 	@scripts/install-packages kcat
 	build/release/keelson dev $(ARGS)
+
+# After `sudo cmake --install` the manifest is root's, and cpack could not write it.
+package: build
+	@scripts/install-packages $(PACKAGING_PACKAGES)
+	@rm -f build/release/install_manifest.txt
+	cpack --config build/release/CPackConfig.cmake -B build/release/packages
+	rm -rf dist && mkdir dist && mv build/release/packages/keelson* dist
 
 TEST_SETUP := test-packages $(VENV)/.complete $(KAFKA) $(OLDER_KAFKA) build/prometheus/.complete
 

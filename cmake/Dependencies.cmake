@@ -13,6 +13,7 @@ find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_library(SNAPPY_LIBRARY snappy REQUIRED)
+find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 # Much of what one thread allocates, another frees, and glibc's malloc takes a lock for that. The

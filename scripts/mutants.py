@@ -14,7 +14,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COPY = ROOT / "build" / "mutants"
-SOURCES = ["CMakeLists.txt", "CMakePresets.json", "bench", "cmake", "codegen", "src", "tests"]
+SOURCES = [
+    "CMakeLists.txt",
+    "CMakePresets.json",
+    "bench",
+    "cmake",
+    "codegen",
+    "packaging",
+    "src",
+    "tests",
+]
 # The first seed, and as many as `make test` runs.
 QUORUM_SEEDS = (1, 2000)
 DATA_SEEDS = (10**12, 300)

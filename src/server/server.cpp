@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <systemd/sd-daemon.h>
+
 #include <csignal>
 
 #include <absl/cleanup/cleanup.h>
@@ -117,6 +119,7 @@ class Server {
   void shut_down() {
     if (std::exchange(is_stopping_, true)) return;
     log::info("Shutting down");
+    sd_notify(0, "STOPPING=1");
     if (!broker_) return stop_node();
     broker_->shut_down([this] { loop_.post([this] { stop_node(); }); });
   }
@@ -156,6 +159,8 @@ Result<> run(const config::NodeConfig& config, security::NodeSecurity& security)
   for (int restarts = 0;; ++restarts) {
     Server server(config, security);
     TRY(server.start());
+    // Not only once it has a quorum, or the first of three controllers would never finish starting.
+    sd_notify(0, "READY=1");
     const Result<> outcome = server.run();
     if (outcome) return {};
     if (restarts == restarts_max) return fail("{}; replace the disk", outcome.error().message);
