@@ -114,8 +114,8 @@ constexpr auto apis = std::to_array<Api>({
 std::string describe(const ApiVersionsResponse::Api& offered) {
   const auto [key, min, max] = offered;
   const Api* known = key >= 0 && key < std::ssize(apis) ? &apis.at(key) : nullptr;
-  const std::string line = fmt::format("{}({}): {}{}", known != nullptr ? known->name : "UNKNOWN",
-                                       key, min, min == max ? "" : fmt::format(" to {}", max));
+  std::string line = fmt::format("{}({}): {}{}", known != nullptr ? known->name : "UNKNOWN", key,
+                                 min, min == max ? "" : fmt::format(" to {}", max));
   if (known == nullptr) return line;
   if (known->versions.max < min) return line + " [unusable: node too new]";
   if (known->versions.min > max) return line + " [unusable: node too old]";

@@ -111,8 +111,9 @@ std::vector<Shell::Found> Shell::resolve(const std::string& glob) const {
     for (const Found& parent : std::exchange(found, {})) {
       const auto enter = [&](const std::string& name) {
         std::optional<Entry> child = parent.entry.child(name);
-        if (child) found.emplace_back(Found{parent.path, *std::move(child)}).path.push_back(name);
-        return child.has_value();
+        if (!child) return false;
+        found.emplace_back(Found{parent.path, *std::move(child)}).path.push_back(name);
+        return true;
       };
       if (!parent.entry.is_directory() || enter(part) ||
           part.find_first_of("*?{") == std::string::npos)
