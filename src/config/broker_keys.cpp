@@ -448,8 +448,9 @@ const KeyTable& broker_keys() {
 }
 
 const Key* find_broker_key(std::string_view name) {
-  constexpr std::string_view prefix = "listener.name.";
-  if (name.starts_with(prefix)) name.remove_prefix(name.find('.', prefix.size()) + 1);
+  if (name.starts_with(listener_prefix)) {
+    name.remove_prefix(name.find('.', listener_prefix.size()) + 1);
+  }
   return broker_keys().find(name);
 }
 

@@ -13,6 +13,9 @@ namespace keelson::config {
 // no ranges: a value is checked by the broker that forwards it.
 const KeyTable& broker_keys();
 
+// A key that starts with this, a listener's name and a dot applies to that listener alone.
+inline constexpr std::string_view listener_prefix = "listener.name.";
+
 // Also finds a key behind a `listener.name.NAME.` prefix.
 const Key* find_broker_key(std::string_view name);
 

@@ -14,7 +14,6 @@
 namespace keelson::config {
 namespace {
 
-constexpr std::string_view listener_prefix = "listener.name.";
 constexpr std::size_t key_bytes_max = 200;
 constexpr int unknown_keys_max = 100;
 

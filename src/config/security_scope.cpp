@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "config/broker_keys.h"
 #include "config/values.h"
 
 namespace keelson::config {
@@ -10,7 +11,7 @@ Scope::Scope(const Properties& properties, Report& report, std::string_view list
     : listener(to_lower(listener_name)), settings(properties, report), properties_(properties) {}
 
 std::string Scope::own_key(std::string_view name) const {
-  std::string key = fmt::format("listener.name.{}.{}", listener, name);
+  std::string key = fmt::format("{}{}.{}", listener_prefix, listener, name);
   if (properties_.get(key)) return key;
   for (const auto& [written, entry] : properties_.entries()) {
     if (absl::EqualsIgnoreCase(written, key)) return written;
