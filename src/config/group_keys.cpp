@@ -121,22 +121,12 @@ std::int64_t static_number(const Properties& file, const Key& setting) {
   return parse_integer<std::int64_t>(static_value(file, setting).value()).value();
 }
 
-// The setting, if any, that bounds a key: group.share.min.session.timeout.ms for
-// share.session.timeout.ms, and group.streams.max.standby.replicas for
-// streams.num.standby.replicas.
-const Key* find_limit(std::string_view name, std::string_view side) {
-  const std::string_view protocol = name.substr(0, name.find('.'));
-  name.remove_prefix(protocol.size() + 1);
-  skip(name, "num.");
-  return broker_keys().find(fmt::format("group.{}.{}.{}", protocol, side, name));
-}
-
 Result<> check_limits(std::string_view name, std::int64_t value, const Properties& file) {
-  if (const Key* min = find_limit(name, "min");
+  if (const Key* min = find_group_limit(name, "min");
       min != nullptr && value < static_number(file, *min)) {
     return fail("{} is below the controller's {}, {}", value, min->name, static_number(file, *min));
   }
-  if (const Key* max = find_limit(name, "max");
+  if (const Key* max = find_group_limit(name, "max");
       max != nullptr && value > static_number(file, *max)) {
     return fail("{} is above the controller's {}, {}", value, max->name, static_number(file, *max));
   }
@@ -181,17 +171,11 @@ const KeyTable& group_keys() {
   return table;
 }
 
-std::vector<const Key*> group_settings() {
-  std::vector<const Key*> settings;
-  for (const Key& key : group_keys().keys()) {
-    for (const Synonym& synonym : key.synonyms)
-      settings.push_back(broker_keys().find(synonym.name));
-    if (key.type != int32) continue;
-    for (const std::string_view side : {"min", "max"})
-      settings.push_back(find_limit(key.name, side));
-  }
-  std::erase(settings, nullptr);
-  return settings;
+const Key* find_group_limit(std::string_view name, std::string_view side) {
+  const std::string_view protocol = name.substr(0, name.find('.'));
+  name.remove_prefix(protocol.size() + 1);
+  skip(name, "num.");
+  return broker_keys().find(fmt::format("group.{}.{}.{}", protocol, side, name));
 }
 
 Result<> check_group_configs(const Values& values, const Properties& file) {

@@ -5,7 +5,6 @@
 
 #include <gmock/gmock.h>
 
-#include "config/broker_keys.h"
 #include "config/group_keys.h"
 #include "config/security_config.h"
 #include "config/small_file.h"
@@ -19,6 +18,19 @@ using Names = std::set<std::string>;
 Names names_in(const std::string& text) {
   const std::regex name(R"(`((?:[a-z][a-z0-9]*\.)+[a-z]+|listeners)`)");
   return {std::sregex_token_iterator(text.begin(), text.end(), name, 1), {}};
+}
+
+// These are read when a group's configs are checked or described, so no report lists them.
+Names group_defaults_and_limits() {
+  Names names;
+  for (const Key& key : group_keys().keys()) {
+    for (const Synonym& synonym : key.synonyms) names.emplace(synonym.name);
+    if (key.type != ValueType::int32) continue;
+    for (const std::string_view side : {"min", "max"}) {
+      if (const Key* limit = find_group_limit(key.name, side)) names.emplace(limit->name);
+    }
+  }
+  return names;
 }
 
 Names settings_read() {
@@ -44,7 +56,7 @@ Names settings_read() {
   for (const std::string& key : report.consulted) {
     names.insert(std::regex_replace(key, std::regex(R"(^listener\.name\.[abc]\.(plain\.)?)"), ""));
   }
-  for (const Key* key : group_settings()) names.emplace(key->name);
+  names.merge(group_defaults_and_limits());
   return names;
 }
 
