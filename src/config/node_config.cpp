@@ -1,7 +1,8 @@
 #include "config/node_config.h"
 
-#include <algorithm>
 #include <limits>
+
+#include <absl/strings/str_split.h>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -165,10 +166,9 @@ void read_authorizer(SettingsReader& settings, AuthorizerConfig& authorizer) {
   if (may_end_in_comment(users)) {
     settings.warn("super.users", "the # is taken for part of a name; give a comment its own line");
   }
-  for (std::string_view rest = users; !rest.empty();) {
-    const std::size_t length = std::min(rest.find(';'), rest.size());
-    const std::string_view user = trim(rest.substr(0, length));
-    rest.remove_prefix(std::min(length + 1, rest.size()));
+  const std::vector<std::string> items = absl::StrSplit(std::string(users), ';');
+  for (const std::string& item : items) {
+    const std::string_view user = trim(item);
     if (user.find(':') != std::string_view::npos) {
       authorizer.super_users.emplace(user);
     } else if (!user.empty()) {
