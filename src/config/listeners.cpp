@@ -15,7 +15,6 @@ constexpr std::string_view advertised_key = "advertised.listeners";
 constexpr std::string_view names_key = "controller.listener.names";
 constexpr std::string_view protocol_map_key = "listener.security.protocol.map";
 
-// By their numbers on the wire.
 using Names = std::vector<std::string>;
 using Listeners = std::vector<SecuredListener>;
 using ProtocolMap = std::map<std::string, std::int16_t>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -8,7 +9,7 @@
 
 namespace keelson::config {
 
-// By their codes.
+// By their numbers on the wire.
 inline constexpr std::array<std::string_view, 4> protocol_names{"PLAINTEXT", "SSL",
                                                                 "SASL_PLAINTEXT", "SASL_SSL"};
 
