@@ -16,15 +16,15 @@ using metadata::AclIndex;
 constexpr std::string_view every_principal = "User:*";
 
 // As kafka-acls.sh takes them, from code 1.
-constexpr std::array operation_names{"Any",           "All",
-                                     "Read",          "Write",
-                                     "Create",        "Delete",
-                                     "Alter",         "Describe",
-                                     "ClusterAction", "DescribeConfigs",
-                                     "AlterConfigs",  "IdempotentWrite",
-                                     "CreateTokens",  "DescribeTokens",
-                                     "TwoPhaseCommit"};
-constexpr std::array resource_names{
+constexpr std::array operation_labels{"Any",           "All",
+                                      "Read",          "Write",
+                                      "Create",        "Delete",
+                                      "Alter",         "Describe",
+                                      "ClusterAction", "DescribeConfigs",
+                                      "AlterConfigs",  "IdempotentWrite",
+                                      "CreateTokens",  "DescribeTokens",
+                                      "TwoPhaseCommit"};
+constexpr std::array resource_labels{
     "Any", "Topic", "Group", "Cluster", "TransactionalId", "DelegationToken", "User"};
 
 ErrorCode denial_code(ResourceType type) {
@@ -140,14 +140,14 @@ bool Access::allows(AclOperation operation, Resource resource) const {
 ApiResult<> Access::require(AclOperation operation, Resource resource) const {
   if (allows(operation, resource)) return {};
   const std::string principal = quote(caller_.principal.to_string());
+  const std::string_view action = operation_labels.at(static_cast<int>(operation) - 1);
   const std::string right =
-      fmt::format("{} on {} {}", operation_names.at(static_cast<int>(operation) - 1),
-                  resource_names.at(static_cast<int>(resource.type) - 1), quote(resource.name));
+      fmt::format("{} on {} {}", action, resource_labels.at(static_cast<int>(resource.type) - 1),
+                  quote(resource.name));
   log::info("Denied {} to {} from {}; an ACL or super.users would admit it", right, principal,
             caller_.host);
   // The name is left out, since a caller who gave a topic's id may not be meant to learn it.
-  return fail(denial_code(resource.type), "{} is not authorized for {} here.", principal,
-              operation_names.at(static_cast<int>(operation) - 1));
+  return fail(denial_code(resource.type), "{} is not authorized for {} here.", principal, action);
 }
 
 std::int32_t Access::authorized_operations(Resource resource) const {
