@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "storage/file_names.h"
 
 namespace keelson::storage {
 namespace {
@@ -51,7 +52,7 @@ Result<> check_agreement(Disk& disk, const Directory& directory,
     }
   }
   // Starting with an empty log beside the real one would forget votes and committed records.
-  if (!earlier.empty() && TRY(disk.exists(directory.path / "__cluster_metadata-0"))) {
+  if (!earlier.empty() && TRY(disk.exists(partition_directory(directory.path)))) {
     return fail(
         "{0} holds a metadata log, but the metadata directory is {1}; set "
         "metadata.log.dir={0} or move that log away",

@@ -22,8 +22,7 @@ Result<> move_commit_marker(Disk& disk, const Path& directory, LogEnd end) {
 }
 
 std::optional<LogEnd> parse_commit_marker(std::string_view name) {
-  if (!name.starts_with(commit_prefix)) return {};
-  name.remove_prefix(commit_prefix.size());
+  if (!skip(name, commit_prefix)) return {};
   const std::size_t dash = name.find('-');
   const auto offset = parse_integer<std::int64_t>(name.substr(0, dash));
   const auto epoch = parse_integer<std::int32_t>(name.substr(dash + 1));
