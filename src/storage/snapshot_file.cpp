@@ -110,9 +110,8 @@ Result<RecordBatch> SnapshotReader::next_of_any_kind() {
   if (!batch) return damaged(batch.error().message);
   if (!*batch) return damaged("it ends before its footer");
   if ((*batch)->base_offset() != next_offset_) return damaged("a batch is out of order");
-  if (std::exchange(epoch_, (*batch)->epoch()).value_or((*batch)->epoch()) != epoch_) {
-    return damaged("its batches are of different epochs");
-  }
+  if (!epoch_) epoch_ = (*batch)->epoch();
+  if ((*batch)->epoch() != *epoch_) return damaged("its batches are of different epochs");
   next_offset_ = (*batch)->end_offset();
   return **std::move(batch);
 }
