@@ -38,13 +38,10 @@ class Writer {
     number < 0x80 ? integer(static_cast<std::uint8_t>(number)) : long_varint(number);
   }
   // The zigzag form, which only the records inside a batch use.
-  void signed_varint(std::int64_t number) {
-    unsigned_varint((static_cast<std::uint64_t>(number) << 1) ^ (number >> 63));
-  }
+  void signed_varint(std::int64_t number) { unsigned_varint(zigzag(number)); }
 
   static std::size_t signed_varint_size(std::int64_t number) {
-    const auto zigzag = (static_cast<std::uint64_t>(number) << 1) ^ (number >> 63);
-    return (std::bit_width(zigzag | 1) + 6) / 7;
+    return (std::bit_width(zigzag(number) | 1) + 6) / 7;
   }
 
   // The length of a string (Classic is int16), or of bytes or an array (int32). Null is -1.
@@ -70,6 +67,10 @@ class Writer {
   [[nodiscard]] Frame take_frame() { return {take(), std::exchange(splices_, {})}; }
 
  private:
+  static std::uint64_t zigzag(std::int64_t number) {
+    return (static_cast<std::uint64_t>(number) << 1) ^ (number >> 63);
+  }
+
   [[gnu::always_inline]] std::uint8_t* extend(std::size_t count) {
     if (buffer_.size() - size_ < count) grow(count);
     return buffer_.data() + std::exchange(size_, size_ + count);
