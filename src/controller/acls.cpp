@@ -76,8 +76,7 @@ ApiResult<> check_acl(const metadata::Image& image, const AclBinding& acl) {
 AccessControlEntryRecord new_record(const Context& context, const AclBinding& acl) {
   Uuid id = Uuid::random(context.random);
   while (context.image.acls.contains(id)) id = Uuid::random(context.random);
-  return {id,       acl.resource_type, acl.resource_name,  acl.pattern_type, acl.principal,
-          acl.host, acl.operation,     acl.permission_type};
+  return acl.to_record(id);
 }
 
 // The filter refers to `given`.

@@ -45,17 +45,7 @@ bool is_ip_address(const std::string& text) {
                                                   inet_pton(AF_INET6, text.c_str(), &address) == 1);
 }
 
-QuotaEntity entity_of(const Wanted& wanted) {
-  QuotaEntity entity;
-  for (const auto& [type, name] : wanted.entity) entity.names[type] = name;
-  return entity;
-}
-
-std::vector<QuotaEntityPart> parts_of(const QuotaEntity& entity) {
-  std::vector<QuotaEntityPart> parts;
-  for (const auto& [type, name] : entity.names) parts.push_back({type, name});
-  return parts;
-}
+QuotaEntity entity_of(const Wanted& wanted) { return QuotaEntity::from_parts(wanted.entity); }
 
 ApiResult<> check_entity(const QuotaEntity& entity) {
   if (entity.names.empty() || (entity.names.contains("ip") && entity.names.size() > 1)) {
@@ -110,7 +100,7 @@ ApiResult<> alter_entity(const metadata::Image& image, const Wanted& wanted, boo
   const metadata::QuotaValues* current = image.client_quotas.find(entity);
   for (const Op& op : wanted.ops) {
     if (!changes_anything(current, op)) continue;
-    batch.add(ClientQuotaRecord{parts_of(entity), op.key, op.remove ? 0 : op.value, op.remove});
+    batch.add(ClientQuotaRecord{entity.to_parts(), op.key, op.remove ? 0 : op.value, op.remove});
   }
   return {};
 }
@@ -124,7 +114,7 @@ Decision<AlterClientQuotasResponse> decide(const Context& context,
   for_each_distinct(request.entries, entity_of, [&](const Wanted& wanted, bool is_repeated) {
     const ApiResult<> result = alter_entity(context.image, wanted, is_repeated, batch);
     response.entries.push_back(with_result(
-        AlterClientQuotasResponse::Entry{.entity = parts_of(entity_of(wanted))}, result));
+        AlterClientQuotasResponse::Entry{.entity = entity_of(wanted).to_parts()}, result));
   });
   if (batch.overflowed()) return {{}, refuse(request, too_large_for_a_batch())};
   return {batch.take(request.validate_only), std::move(response)};

@@ -201,9 +201,7 @@ class Narrator {
   }
 
   Told operator()(const AccessControlEntryRecord& record) const {
-    return say("an ACL was added: {}",
-               describe({record.resource_type, record.resource_name, record.pattern_type,
-                         record.principal, record.host, record.operation, record.permission_type}));
+    return say("an ACL was added: {}", describe(metadata::AclBinding::from_record(record)));
   }
   Told operator()(const RemoveAccessControlEntryRecord& record) const {
     const metadata::AclBinding* acl = image_.acls.find(record.id);

@@ -7,8 +7,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "metadata/stable_hash.h"
+#include "protocol/metadata_records.h"
 
 namespace keelson::metadata {
 
@@ -35,6 +37,9 @@ struct QuotaEntity {
   // By entity type, such as "user". No name means the default for that type.
   std::map<std::string, std::optional<std::string>> names;
 
+  static QuotaEntity from_parts(const std::vector<QuotaEntityPart>& parts);
+  [[nodiscard]] std::vector<QuotaEntityPart> to_parts() const;
+
   auto operator<=>(const QuotaEntity&) const = default;
 };
 
@@ -54,6 +59,9 @@ struct AclBinding {
   std::string host;
   std::int8_t operation = 0;
   std::int8_t permission_type = 0;
+
+  static AclBinding from_record(const AccessControlEntryRecord& record);
+  [[nodiscard]] AccessControlEntryRecord to_record(const Uuid& id) const;
 
   auto operator<=>(const AclBinding&) const = default;
 };

@@ -166,11 +166,7 @@ class Replayer {
   }
 
   Result<> operator()(const ClientQuotaRecord& record) {
-    QuotaEntity entity;
-    for (const QuotaEntityPart& part : record.entity) {
-      entity.names[part.entity_type] = part.entity_name;
-    }
-    set_or_remove(image_.client_quotas, entity, record.key,
+    set_or_remove(image_.client_quotas, QuotaEntity::from_parts(record.entity), record.key,
                   record.remove ? std::nullopt : std::optional(record.value));
     return {};
   }
@@ -185,9 +181,7 @@ class Replayer {
   }
 
   Result<> operator()(const AccessControlEntryRecord& record) {
-    const AclBinding binding{record.resource_type,  record.resource_name, record.pattern_type,
-                             record.principal,      record.host,          record.operation,
-                             record.permission_type};
+    const AclBinding binding = AclBinding::from_record(record);
     if (const Uuid* id = image_.acl_ids.find(binding); id != nullptr && *id != record.id) {
       return fail("ACL {} repeats ACL {}", record.id, *id);
     }

@@ -39,17 +39,13 @@ void write_configs(const Image& image, Emit emit) {
 
 void write_client_quotas(const Image& image, Emit emit) {
   for (const auto& [entity, values] : image.client_quotas) {
-    std::vector<QuotaEntityPart> parts;
-    for (const auto& [type, name] : entity.names) parts.push_back({type, name});
+    const std::vector<QuotaEntityPart> parts = entity.to_parts();
     for (const auto& [key, value] : values) emit(ClientQuotaRecord{parts, key, value});
   }
 }
 
 void write_security(const Image& image, Emit emit) {
-  for (const auto& [id, acl] : image.acls) {
-    emit(AccessControlEntryRecord{id, acl.resource_type, acl.resource_name, acl.pattern_type,
-                                  acl.principal, acl.host, acl.operation, acl.permission_type});
-  }
+  for (const auto& [id, acl] : image.acls) emit(acl.to_record(id));
   for (const auto& [key, credential] : image.scram_credentials) emit(credential);
   for (const auto& [id, token] : image.delegation_tokens) emit(token);
 }
