@@ -1,7 +1,5 @@
 #include "controller/client_quotas.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +9,7 @@
 #include "base/text.h"
 #include "controller/atomic_batch.h"
 #include "controller/request_items.h"
+#include "security/ip_address.h"
 
 namespace keelson::controller {
 namespace {
@@ -39,12 +38,6 @@ constexpr std::array<QuotaKey, 5> quota_keys = {{
     {"connection_creation_rate", true, true, largest<std::int32_t>},
 }};
 
-bool is_ip_address(const std::string& text) {
-  in6_addr address{};
-  return text.find('\0') == std::string::npos && (inet_pton(AF_INET, text.c_str(), &address) == 1 ||
-                                                  inet_pton(AF_INET6, text.c_str(), &address) == 1);
-}
-
 QuotaEntity entity_of(const Wanted& wanted) { return QuotaEntity::from_parts(wanted.entity); }
 
 ApiResult<> check_entity(const QuotaEntity& entity) {
@@ -57,7 +50,7 @@ ApiResult<> check_entity(const QuotaEntity& entity) {
     }
     if (name == "") return fail(invalid, "The {} is empty; leave it null for the default.", type);
     // Kafka would look a host name up, which could stall the controller for seconds.
-    if (type == "ip" && name && !is_ip_address(*name)) {
+    if (type == "ip" && name && !security::IpAddress::parse(*name)) {
       return fail(invalid, "{} is not an IP address; give the address, not a name.", quote(*name));
     }
   }

@@ -1,11 +1,11 @@
 #include "controller/delegation_tokens.h"
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "config/node_config.h"
 #include "controller/atomic_batch.h"
+#include "protocol/schema.h"
 #include "security/scram.h"
 
 namespace keelson::controller {
@@ -21,7 +21,6 @@ template <class T = void>
 using Outcome = Result<T, ErrorCode>;
 
 constexpr std::size_t removals_max = 1000;
-constexpr std::size_t string_bytes_max = std::numeric_limits<std::int16_t>::max();
 
 Principal parse_principal(const std::string& text) {
   const std::size_t colon = text.find(':');
