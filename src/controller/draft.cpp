@@ -8,11 +8,22 @@ namespace keelson::controller {
 
 Draft::Draft(const Context& base)
     : image_(base.image),
-      context_{
-          image_,         base.config,    base.cluster_id, base.kraft_version,   base.next_offset,
-          base.now,       base.wall_time, base.random,     base.sessions,        base.api_version,
-          base.forwarded, base.caller,    base.access,     base.mutation_quotas, base.on_progress} {
-}
+      context_{.image = image_,
+               .config = base.config,
+               .cluster_id = base.cluster_id,
+               .kraft_version = base.kraft_version,
+               .next_offset = base.next_offset,
+               .now = base.now,
+               .wall_time = base.wall_time,
+               .random = base.random,
+               .sessions = base.sessions,
+               .api_version = base.api_version,
+               .forwarded = base.forwarded,
+               .caller = base.caller,
+               .access = base.access,
+               .mutation_quotas = base.mutation_quotas,
+               .on_progress = base.on_progress,
+               .nodes_ahead = base.nodes_ahead} {}
 
 void Draft::add(MetadataRecord record) {
   // A bad record leaves the image as it was. It stays among the records, so that the node's own
