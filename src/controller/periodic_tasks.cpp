@@ -23,19 +23,17 @@ Decision<MoreWork> write_no_op(const Context& context) {
 std::vector<PeriodicTask> periodic_tasks(const config::NodeConfig& config) {
   const config::ControllerConfig& settings = config.controller;
   std::vector<PeriodicTask> tasks{
-      {"fence a stale broker", settings.broker_session_timeout / 8, fence_stale_broker},
-      {"elect unclean leaders", settings.unclean_election_interval, elect_unclean_leaders},
+      {settings.broker_session_timeout / 8, fence_stale_broker},
+      {settings.unclean_election_interval, elect_unclean_leaders},
   };
   if (settings.auto_leader_rebalance) {
-    tasks.push_back({"elect preferred leaders", settings.leader_imbalance_check_interval,
-                     elect_preferred_leaders});
+    tasks.push_back({settings.leader_imbalance_check_interval, elect_preferred_leaders});
   }
   if (!config.tokens.secret_key.empty()) {
-    tasks.push_back(
-        {"remove expired tokens", config.tokens.expiry_check_interval, remove_expired_tokens});
+    tasks.push_back({config.tokens.expiry_check_interval, remove_expired_tokens});
   }
   if (settings.max_idle_interval > Duration::zero()) {
-    tasks.push_back({"write a no-op record", settings.max_idle_interval, write_no_op});
+    tasks.push_back({settings.max_idle_interval, write_no_op});
   }
   // Whatever the settings, no task may keep the controller to itself.
   for (PeriodicTask& task : tasks) task.period = std::max<Duration>(task.period, 1ms);

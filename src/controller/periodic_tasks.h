@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "controller/decision.h"
@@ -9,7 +8,6 @@ namespace keelson::controller {
 
 // Work that the active controller does unasked. It first runs one period after activation.
 struct PeriodicTask {
-  std::string_view name;
   Duration period;
   Decision<MoreWork> (*run)(const Context&);
 };
