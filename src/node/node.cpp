@@ -92,11 +92,11 @@ void Node::submit(OperationPtr operation) {
   if (!tenure_) return operation->finish(tl::unexpected(not_controller()));
   ++replica_.stats().operations_started;
   // Waking the controller's thread costs more than a small write, so it is done once for a turn.
-  if (submitted_.empty()) environment_.loop.post([this] { hand_over(); });
+  if (submitted_.empty()) environment_.loop.post([this] { post_submitted(); });
   submitted_.push_back(std::move(operation));
 }
 
-void Node::hand_over() {
+void Node::post_submitted() {
   if (submitted_.empty()) return;
   environment_.controller.post([this, operations = std::exchange(submitted_, {})]() mutable {
     for (OperationPtr& operation : operations) machine_.submit(std::move(operation));
@@ -130,7 +130,7 @@ void Node::on_quorum_change() {
       broker_watch_.set_leading(tenure.has_value());
     }
     tenure_ = tenure;
-    hand_over();
+    post_submitted();
     environment_.controller.post(
         [this, tenure, kraft_version = quorum().history().kraft_version()] {
           machine_.lead(tenure, kraft_version);

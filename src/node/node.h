@@ -82,7 +82,7 @@ class Node {
   Node(Environment environment, config::NodeConfig config, Identity identity, Random random,
        Recovered recovered);
 
-  void hand_over();
+  void post_submitted();
   void on_quorum_change();
   void on_output(StateMachine::Output output);
   void publish();

@@ -93,7 +93,7 @@ void Replica::carry_out(raft::Effects effects) {
   }
   for (raft::Call& call : effects.calls)
     send_when_safe([this, call = std::move(call)] { send(call); });
-  for (raft::Answer& answer : effects.answers) fill(std::move(answer));
+  for (raft::Answer& answer : effects.answers) fill_and_respond(std::move(answer));
   alarm_->set(effects.wake);
   keep_voters_connected();
 }
@@ -135,38 +135,42 @@ void Replica::send(const raft::Call& call) {
       });
 }
 
-void Replica::fill(raft::Answer answer) {
+void Replica::fill_and_respond(raft::Answer answer) {
   const raft::RequestId id = answer.id;
   raft::Reply& reply = answer.reply;
   const auto read = [](const auto& wanted) {
     return [wanted](Store& store) { return store.read(wanted); };
   };
   const Overloaded by_source{
-      [&](std::monostate) { send(id, std::move(reply)); },
+      [&](std::monostate) { respond(id, std::move(reply)); },
       [&](const raft::ReadLog& wanted) {
         if (auto batches = cache_.read(wanted.from, wanted.bytes_max); !batches.empty()) {
           reply.body = raft::Fetched{std::move(batches)};
-          return send(id, std::move(reply));
+          return respond(id, std::move(reply));
         }
         disk_.run(read(wanted), [this, id, reply](std::vector<RecordBatch> batches) mutable {
           // In a later epoch we may have truncated, and these would be another leader's batches.
           if (quorum_.epoch() == reply.epoch) reply.body = raft::Fetched{std::move(batches)};
-          send(id, std::move(reply));
+          respond(id, std::move(reply));
         });
       },
       [&](const raft::ReadSnapshot& wanted) {
         snapshot_asked_at_ = environment_.loop.now();
-        disk_.run(
-            read(wanted), [this, id, reply](Result<raft::SnapshotPiece, ErrorCode> piece) mutable {
-              piece ? void(reply.body = *std::move(piece)) : void(reply.error = piece.error());
-              send(id, std::move(reply));
-            });
+        disk_.run(read(wanted),
+                  [this, id, reply](Result<raft::SnapshotPiece, ErrorCode> piece) mutable {
+                    if (piece) {
+                      reply.body = *std::move(piece);
+                    } else {
+                      reply.error = piece.error();
+                    }
+                    respond(id, std::move(reply));
+                  });
       },
   };
   std::visit(by_source, answer.fill);
 }
 
-void Replica::send(raft::RequestId id, raft::Reply reply) {
+void Replica::respond(raft::RequestId id, raft::Reply reply) {
   auto asker = askers_.extract(id);
   INVARIANT(!asker.empty(), "a second answer to request {}", id);
   send_when_safe([done = std::move(asker.mapped()), reply = std::move(reply)]() mutable {

@@ -42,8 +42,8 @@ class Replica {
   void store(std::vector<raft::Write> writes);
   void send_when_safe(Task send);
   void send(const raft::Call& call);
-  void fill(raft::Answer answer);
-  void send(raft::RequestId id, raft::Reply reply);
+  void fill_and_respond(raft::Answer answer);
+  void respond(raft::RequestId id, raft::Reply reply);
   void keep_voters_connected();
 
   const Environment& environment_;
