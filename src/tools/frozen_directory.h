@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "storage/disk.h"
@@ -35,5 +37,19 @@ class FrozenDirectory final : public storage::Disk {
   std::map<Path, std::unique_ptr<storage::File>> held_;
   std::vector<std::string> names_;
 };
+
+// A running node may delete a file as we open it, or cut its log back as we read. That looks like
+// damage, but does not look the same a second time.
+template <class Read, class FaultsOf>
+auto read_until_settled(Read read, FaultsOf faults_of) {
+  constexpr int readings_max = 5;
+  std::vector<std::string> earlier;
+  for (int readings = 1;; ++readings) {
+    auto reading = read();
+    std::vector<std::string> faults = std::invoke(faults_of, reading);
+    if (faults.empty() || faults == earlier || readings == readings_max) return reading;
+    earlier = std::move(faults);
+  }
+}
 
 }  // namespace keelson::tools

@@ -15,8 +15,6 @@
 namespace keelson::tools {
 namespace {
 
-constexpr int readings_max = 5;
-
 Findings read_log(storage::Disk& live_disk, const config::NodeConfig& config) {
   const storage::Path directory =
       storage::partition_directory(storage::configured_directories(config).front());
@@ -40,17 +38,6 @@ Findings read_log(storage::Disk& live_disk, const config::NodeConfig& config) {
   return findings;
 }
 
-// A running node may delete a file as we open it, or cut its log back as we read. That looks like
-// damage, but does not look the same a second time.
-Findings read_log_until_settled(storage::Disk& disk, const config::NodeConfig& config) {
-  Findings findings = read_log(disk, config);
-  for (int reading = 1; reading < readings_max && !findings.obstacles.empty(); ++reading) {
-    const Findings earlier = std::exchange(findings, read_log(disk, config));
-    if (earlier.obstacles == findings.obstacles) break;
-  }
-  return findings;
-}
-
 Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) {
   Findings findings;
   if (!config) {
@@ -71,7 +58,8 @@ Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) 
                                          directories->metadata_dir.string(), config->node_id,
                                          quote(directories->cluster_id)));
   }
-  const Findings of_log = read_log_until_settled(disk, *config);
+  const Findings of_log =
+      read_until_settled([&] { return read_log(disk, *config); }, &Findings::obstacles);
   std::ranges::copy(of_log.facts, std::back_inserter(findings.facts));
   std::ranges::copy(of_log.obstacles, std::back_inserter(findings.obstacles));
   return findings;

@@ -35,6 +35,11 @@ tl::unexpected<Error> not_there(storage::Disk& disk, const Path& path) {
               fmt::join(others, "\n  "));
 }
 
+std::vector<std::string> faults_of(const Result<StoredLog>& reading) {
+  if (reading) return reading->faults();
+  return {reading.error().message};
+}
+
 }  // namespace
 
 Result<StoredLog> StoredLog::open(storage::Disk& disk, const Path& path) {
@@ -47,36 +52,25 @@ Result<StoredLog> StoredLog::open(storage::Disk& disk, const Path& path) {
         "log.dirs",
         path.string());
   }
-  // A running node may delete a file as we open it, or cut its log back as we read. That looks like
-  // damage, but does not look the same a second time.
-  std::vector<std::string> earlier;
-  for (int readings = 1;; ++readings) {
-    StoredLog log;
-    const Result<> read = log.read(disk, directory);
-    if (!read) log.faults_.push_back(read.error().message);
-    if (log.faults_.empty() || std::exchange(earlier, log.faults_) == log.faults_ ||
-        readings == 5) {
-      TRY(read);
-      return log;
-    }
-  }
+  return read_until_settled([&] { return read_once(disk, directory); }, faults_of);
 }
 
-Result<> StoredLog::read(storage::Disk& disk, const Path& directory) {
-  disk_ = TRY(FrozenDirectory::freeze(disk, directory));
+Result<StoredLog> StoredLog::read_once(storage::Disk& disk, const Path& directory) {
+  StoredLog log;
+  log.disk_ = TRY(FrozenDirectory::freeze(disk, directory));
   std::vector<std::string> damaged;
-  for (const std::string& name : TRY(disk_->list(directory))) {
+  for (const std::string& name : TRY(log.disk_->list(directory))) {
     if (!storage::parse_snapshot_name(name)) continue;
-    const Result<> sound = storage::SnapshotReader::open(*disk_, directory / name)
+    const Result<> sound = storage::SnapshotReader::open(*log.disk_, directory / name)
                                .and_then(&storage::SnapshotReader::check_rest);
     if (sound) continue;
-    faults_.push_back(sound.error().message);
+    log.faults_.push_back(sound.error().message);
     damaged.push_back(name);
   }
-  found_.directory = directory;
-  const Result<> surveyed = storage::survey_into(found_, *disk_, damaged);
-  if (!surveyed) faults_.push_back(surveyed.error().message);
-  return {};
+  log.found_.directory = directory;
+  const Result<> surveyed = storage::survey_into(log.found_, *log.disk_, damaged);
+  if (!surveyed) log.faults_.push_back(surveyed.error().message);
+  return log;
 }
 
 LogEnd StoredLog::end() const {

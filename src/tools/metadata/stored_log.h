@@ -39,7 +39,7 @@ class StoredLog {
       Offset from, absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) const;
 
  private:
-  [[nodiscard]] Result<> read(storage::Disk& disk, const storage::Path& directory);
+  static Result<StoredLog> read_once(storage::Disk& disk, const storage::Path& directory);
   [[nodiscard]] Result<Replayed> load(LogEnd snapshot) const;
 
   std::unique_ptr<FrozenDirectory> disk_;
