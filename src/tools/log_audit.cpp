@@ -8,6 +8,7 @@
 #include "metadata/timeline.h"
 #include "storage/file_names.h"
 #include "tools/image_difference.h"
+#include "tools/metadata/stored_log.h"
 
 namespace keelson::tools {
 namespace {
@@ -25,15 +26,12 @@ class Audit {
   }
 
   Result<> run() {
-    for (const Survey::Segment& segment : found_.segments) {
-      const auto file = TRY(disk_.open(found_.directory / storage::segment_name(segment.base),
-                                       storage::Disk::Mode::read));
-      for (storage::BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
-        const RecordBatch batch = TRY(reader.next()).value();
-        pass_snapshots_up_to(batch.base_offset());
-        if (timeline_ && !batch.is_control()) replay(batch);
-      }
-    }
+    const auto pass_batch = [this](const RecordBatch& batch) -> Result<bool> {
+      pass_snapshots_up_to(batch.base_offset());
+      if (timeline_ && !batch.is_control()) replay(batch);
+      return true;
+    };
+    TRY(for_each_sound_batch(disk_, found_, Offset(0), pass_batch));
     pass_snapshots_up_to(found_.end);
     if (timeline_) summarize(timeline_->stable());
     return {};

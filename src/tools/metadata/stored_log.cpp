@@ -126,9 +126,14 @@ Result<Replayed> StoredLog::state_at(const Bound& bound) const {
 
 Result<> StoredLog::for_each_batch(
     Offset from, absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) const {
-  for (const Survey::Segment& segment : found_.segments) {
-    const auto file = TRY(disk_->open(found_.directory / storage::segment_name(segment.base),
-                                      storage::Disk::Mode::read));
+  return for_each_sound_batch(*disk_, found_, from, visit);
+}
+
+Result<> for_each_sound_batch(storage::Disk& disk, const Survey& found, Offset from,
+                              absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) {
+  for (const Survey::Segment& segment : found.segments) {
+    const auto file = TRY(disk.open(found.directory / storage::segment_name(segment.base),
+                                    storage::Disk::Mode::read));
     for (storage::BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
       const RecordBatch batch = TRY(reader.next()).value();
       if (batch.base_offset() >= from && !TRY(visit(batch))) return {};
