@@ -6,13 +6,32 @@
 namespace keelson::cli {
 namespace {
 
-Result<security::ClientSecurity> read_security(const std::string& file, bool for_controllers) {
-  const config::Properties properties = TRY(config::gather({file}));
+using Kind = client::Bootstrap::Kind;
+
+Result<client::Bootstrap> read_addresses(const Arguments& arguments) {
+  const std::string option =
+      TRY(arguments.exactly_one({"--bootstrap-controller", "--bootstrap-server"}));
+  client::Bootstrap bootstrap{option == "--bootstrap-server" ? Kind::brokers : Kind::controllers};
+
+  for (const std::string& item : arguments.list(option)) {
+    // Kafka's clients accept an address that is copied from `listeners`, name and all.
+    const std::size_t mark = item.find("://");
+    const auto address = Address::parse(mark == std::string::npos ? item : item.substr(mark + 3));
+    if (!address) return fail("{}: {}", option, address.error().message);
+    bootstrap.addresses.push_back(*address);
+  }
+  if (bootstrap.addresses.empty()) return fail("{} is empty; give it a host:port", option);
+  return bootstrap;
+}
+
+// `node` is null unless the properties are a node's.
+Result<security::ClientSecurity> open_security(Kind kind, const config::Properties& properties,
+                                               const config::NodeConfig* node) {
   config::Report report;
   config::ClientSecurityConfig settings;
   // A controller's own file says how to reach the others, which spares it Kafka's client settings.
-  const auto node = config::parse_node_config(properties);
-  if (for_controllers && !properties.get("security.protocol") && node && node->roles.controller) {
+  if (kind == Kind::controllers && !properties.get("security.protocol") && node != nullptr &&
+      node->roles.controller) {
     settings = {config::read_listener_tls(properties, node->controller_listeners.front(), report),
                 config::read_quorum_login(*node, report)};
   } else {
@@ -45,23 +64,20 @@ std::vector<Option> controller_options(const std::vector<Option>& more) {
 
 Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
                                          const std::string& older_config_name) {
-  using Kind = client::Bootstrap::Kind;
-  const std::string option =
-      TRY(arguments.exactly_one({"--bootstrap-controller", "--bootstrap-server"}));
-  client::Bootstrap bootstrap{option == "--bootstrap-server" ? Kind::brokers : Kind::controllers};
+  client::Bootstrap bootstrap = TRY(read_addresses(arguments));
+  const auto file =
+      arguments.get(TRY(arguments.at_most_one({"--command-config", older_config_name})));
+  if (!file) return bootstrap;
+  const config::Properties properties = TRY(config::gather({file}));
+  const auto node = config::parse_node_config(properties);
+  bootstrap.security = TRY(open_security(bootstrap.kind, properties, node ? &*node : nullptr));
+  return bootstrap;
+}
 
-  for (const std::string& item : arguments.list(option)) {
-    // Kafka's clients accept an address that is copied from `listeners`, name and all.
-    const std::size_t mark = item.find("://");
-    const auto address = Address::parse(mark == std::string::npos ? item : item.substr(mark + 3));
-    if (!address) return fail("{}: {}", option, address.error().message);
-    bootstrap.addresses.push_back(*address);
-  }
-  if (bootstrap.addresses.empty()) return fail("{} is empty; give it a host:port", option);
-  if (const auto file =
-          arguments.get(TRY(arguments.at_most_one({"--command-config", older_config_name})))) {
-    bootstrap.security = TRY(read_security(*file, bootstrap.kind == Kind::controllers));
-  }
+Result<client::Bootstrap> read_bootstrap_as(const config::NodeConfig& node,
+                                            const Arguments& arguments) {
+  client::Bootstrap bootstrap = TRY(read_addresses(arguments));
+  bootstrap.security = TRY(open_security(bootstrap.kind, node.properties, &node));
   return bootstrap;
 }
 

@@ -28,7 +28,7 @@ Result<> add_controller(const Arguments& arguments) {
   if (!file)
     return fail("give the new controller's settings as --command-config, before add-controller");
   const auto config = TRY(tools::load_node_config({file}, tools::Checks::settings_alone));
-  client::Admin admin(TRY(read_bootstrap(arguments)));
+  client::Admin admin(TRY(read_bootstrap_as(config, arguments)));
   return tools::add_controller(admin, storage::system_disk(), config, arguments.has("--dry-run"),
                                std::cout);
 }
