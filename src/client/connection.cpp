@@ -6,6 +6,7 @@
 #include "client/login.h"
 #include "client/versions.h"
 #include "config/settings_reader.h"
+#include "protocol/frame.h"
 
 namespace keelson::client {
 namespace {
@@ -78,7 +79,7 @@ void Connection::log_in() {
 }
 
 void Connection::greet(Version version) {
-  send(encode_greeting(version, next_correlation_id(), client_id_), version);
+  send(encode_request(greeting(), version, next_correlation_id(), client_id_), version);
 }
 
 void Connection::send(Bytes frame, Version version) {

@@ -29,10 +29,9 @@ tl::unexpected<LinkError> unsupported(std::string message) {
 
 }  // namespace
 
-Bytes encode_greeting(Version version, std::int32_t correlation_id, const std::string& client_id) {
-  const ApiVersionsRequest request{.client_software_name = std::string(software_name),
-                                   .client_software_version = std::string(software_version())};
-  return encode_request(request, version, correlation_id, client_id);
+ApiVersionsRequest greeting() {
+  return {.client_software_name = std::string(software_name),
+          .client_software_version = std::string(software_version())};
 }
 
 LinkResult<GreetingReply> decode_greeting_reply(ByteView frame, Version version,

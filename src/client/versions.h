@@ -3,7 +3,6 @@
 // Agreeing with a peer on versions, by the ApiVersions exchange that opens each connection.
 
 #include <cstdint>
-#include <string>
 #include <variant>
 
 #include "base/link_error.h"
@@ -11,7 +10,7 @@
 
 namespace keelson::client {
 
-Bytes encode_greeting(Version version, std::int32_t correlation_id, const std::string& client_id);
+ApiVersionsRequest greeting();
 
 // The peer is older than our greeting, and would understand it in this version.
 struct StepDown {

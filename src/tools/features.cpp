@@ -5,7 +5,7 @@
 #include <fmt/ostream.h>
 
 #include "base/text.h"
-#include "base/version.h"
+#include "client/versions.h"
 #include "protocol/features.h"
 #include "protocol/session_messages.h"
 
@@ -60,8 +60,7 @@ std::string outcome_line(const FeatureUpdate& update, const std::string& name, s
 }  // namespace
 
 Result<> describe_features(client::Admin& admin, std::optional<NodeId> node, std::ostream& out) {
-  const ApiVersionsRequest request{.client_software_name = std::string(software_name),
-                                   .client_software_version = std::string(software_version())};
+  const ApiVersionsRequest request = client::greeting();
   ApiVersionsResponse response = TRY(node ? admin.call_node(*node, request) : admin.call(request));
   if (response.error_code != ErrorCode::none) {
     return fail("the node does not list its features: {}", response.error_code);

@@ -2,7 +2,7 @@
 
 #include <fmt/ostream.h>
 
-#include "base/version.h"
+#include "client/versions.h"
 #include "tools/admin/api_versions.h"
 #include "tools/admin/catalog.h"
 
@@ -34,8 +34,7 @@ Result<> list_endpoints(client::Admin& admin, bool with_fenced, std::ostream& ou
 Result<> list_api_versions(client::Admin& admin, std::ostream& out) {
   std::vector<Catalog::Broker> nodes = TRY(Catalog(admin).nodes());
   std::ranges::sort(nodes, {}, &Catalog::Broker::broker_id);
-  const ApiVersionsRequest request{.client_software_name = std::string(software_name),
-                                   .client_software_version = std::string(software_version())};
+  const ApiVersionsRequest request = client::greeting();
   for (const auto& [id, host, port, rack, is_fenced] : nodes) {
     const auto response = admin.call_node(id, request);
     fmt::print(out, "{}:{} (id: {} rack: {} isFenced: {}) -> {}\n", host, port, id,
