@@ -27,13 +27,17 @@ Admin::Admin(Bootstrap bootstrap, Duration patience)
 }
 
 Result<std::string> Admin::cluster_id() {
-  TRY(persist([] { return Result<>(); }));
+  TRY(ensure_connected());
   if (cluster_.error_code == ErrorCode::none) return cluster_.cluster_id;
   return fail("{} does not give its cluster id ({}); ask a broker with --bootstrap-server",
               connection_->address(), cluster_.error_code);
 }
 
-Result<> Admin::persist(Function<Result<>()> attempt) {
+Result<> Admin::ensure_connected() {
+  return retry([] { return Result<>(); });
+}
+
+Result<> Admin::retry(Function<Result<>()> attempt) {
   if (connection_ && attempt()) return {};
   const auto is_unsuitable = [&](const Address& address) { return unsuitable_.contains(address); };
   const Instant deadline = loop_.now() + patience_;
@@ -72,30 +76,29 @@ std::unique_ptr<Connection> Admin::open(const Address& address) {
 Result<> Admin::connect(const Address& address) {
   connection_ = open(address);
   cluster_ = TRY(describe_cluster(*connection_));
-  const bool wants_controller = bootstrap_.kind == Bootstrap::Kind::controllers;
   if (cluster_.error_code == ErrorCode::mismatched_endpoint_type) {
     unsuitable_.insert(address);
-    return wants_controller
+    return asks_controllers()
                ? fail("{} is a broker; give it as --bootstrap-server", address)
                : fail("{} is a controller; give it as --bootstrap-controller", address);
   }
-  if (wants_controller) move_to_active_controller();
+  if (asks_controllers()) move_to_active_controller();
   return {};
 }
 
 Result<bool> Admin::offers(const Schema& schema, Version at_least) {
-  TRY(persist([] { return Result<>(); }));
+  TRY(ensure_connected());
   const std::optional<ApiVersionsResponse>& versions = connection_->peer_versions();
   return !versions || highest_shared_version(*versions, schema, at_least).has_value();
 }
 
 Result<Address> Admin::address_of(NodeId node) {
-  TRY(persist([] { return Result<>(); }));
+  TRY(ensure_connected());
   const auto found =
       std::ranges::find(cluster_.brokers, node, &DescribeClusterResponse::Broker::broker_id);
   if (found == cluster_.brokers.end()) {
     return fail("{} lists no {} {}; check the id", connection_->address(),
-                bootstrap_.kind == Bootstrap::Kind::brokers ? "broker" : "controller", node);
+                asks_controllers() ? "controller" : "broker", node);
   }
   return Address{found->host, static_cast<std::uint16_t>(found->port)};
 }

@@ -76,7 +76,7 @@ class Admin {
   template <class Request>
   Result<typename Request::Response> call(const Request& request) {
     typename Request::Response response;
-    TRY(persist([&]() -> Result<> {
+    TRY(retry([&]() -> Result<> {
       response = TRY(ask(*connection_, request, call_timeout()));
       return check_routing(routing_error(response));
     }));
@@ -109,7 +109,8 @@ class Admin {
   [[nodiscard]] Duration call_timeout() const { return patience_ * 2 / 3; }
 
   // Runs `attempt` on a good connection until it succeeds.
-  Result<> persist(Function<Result<>()> attempt);
+  Result<> retry(Function<Result<>()> attempt);
+  Result<> ensure_connected();
   [[nodiscard]] std::unique_ptr<Connection> open(const Address& address);
   Result<> connect(const Address& address);
   Result<Address> address_of(NodeId node);
