@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "tools/dev_cluster.h"
+#include "tools/dev/dev_cluster.h"
 
 namespace keelson::cli {
 namespace {

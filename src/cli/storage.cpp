@@ -6,7 +6,7 @@
 #include "tools/feature_choice.h"
 #include "tools/format.h"
 #include "tools/storage_info.h"
-#include "tools/verify.h"
+#include "tools/verify/verify.h"
 
 namespace keelson::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "storage/meta_properties.h"
 #include "storage/testing/memory_disk.h"
 #include "tools/describe_quorum.h"
-#include "tools/dev_directory.h"
+#include "tools/dev/dev_directory.h"
 #include "tools/dump_log.h"
 #include "tools/feature_choice.h"
 #include "tools/format.h"

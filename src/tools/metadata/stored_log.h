@@ -1,7 +1,7 @@
 #pragma once
 
 #include "storage/survey.h"
-#include "tools/frozen_directory.h"
+#include "tools/metadata/frozen_directory.h"
 #include "tools/metadata/replayed.h"
 
 namespace keelson::tools {

@@ -1,4 +1,4 @@
-#include "tools/child_process.h"
+#include "tools/dev/child_process.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>

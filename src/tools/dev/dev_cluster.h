@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "tools/dev_directory.h"
+#include "tools/dev/dev_directory.h"
 
 namespace keelson::tools {
 

@@ -1,4 +1,4 @@
-#include "tools/dev_directory.h"
+#include "tools/dev/dev_directory.h"
 
 #include <map>
 #include <set>

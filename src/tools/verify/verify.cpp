@@ -1,4 +1,4 @@
-#include "tools/verify.h"
+#include "tools/verify/verify.h"
 
 #include <absl/strings/str_split.h>
 #include <fmt/ostream.h>
@@ -9,8 +9,8 @@
 #include "storage/data_directories.h"
 #include "storage/file_names.h"
 #include "tools/check_config.h"
-#include "tools/frozen_directory.h"
-#include "tools/log_audit.h"
+#include "tools/metadata/frozen_directory.h"
+#include "tools/verify/log_audit.h"
 
 namespace keelson::tools {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/image_difference.h"
+#include "tools/verify/image_difference.h"
 
 #include <algorithm>
 #include <set>

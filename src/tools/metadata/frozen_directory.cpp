@@ -1,4 +1,4 @@
-#include "tools/frozen_directory.h"
+#include "tools/metadata/frozen_directory.h"
 
 #include "storage/file_names.h"
 

@@ -1,4 +1,4 @@
-#include "tools/dev_cluster.h"
+#include "tools/dev/dev_cluster.h"
 
 #include <algorithm>
 #include <csignal>
@@ -8,8 +8,8 @@
 #include <absl/strings/strip.h>
 
 #include "protocol/cluster_messages.h"
-#include "tools/child_process.h"
-#include "tools/leader_watch.h"
+#include "tools/dev/child_process.h"
+#include "tools/dev/leader_poll.h"
 
 namespace keelson::tools {
 namespace {
@@ -88,7 +88,7 @@ class DevCluster {
           node.log.string(),
           node.for_clients ? fmt::format("  clients {}", *node.for_clients) : "");
     }
-    watch_.emplace(loop_, addresses, [this] {
+    poll_.emplace(loop_, addresses, [this] {
       report_leader();
       announce_if_ready();
     });
@@ -107,8 +107,8 @@ class DevCluster {
   }
 
   void report_leader() {
-    const auto leader = watch_->leader();
-    if (leader == reported_ || (phase_ == Phase::starting && !watch_->all_have_answered())) return;
+    const auto leader = poll_->leader();
+    if (leader == reported_ || (phase_ == Phase::starting && !poll_->all_have_answered())) return;
     reported_ = leader;
     if (!leader) {
       return say("No node leads. An election needs {} of the {} to be running.",
@@ -165,7 +165,7 @@ class DevCluster {
   // Asked a second time, it does not wait for the nodes.
   void stop() {
     if (std::exchange(phase_, Phase::stopping) == Phase::stopping) return signal_all(SIGKILL);
-    watch_.reset();
+    poll_.reset();
     brokers_.reset();
     signal_all(SIGTERM);
     signal_all(SIGCONT);  // The user may have paused one.
@@ -183,9 +183,9 @@ class DevCluster {
   net::EventLoop loop_;
   std::unique_ptr<Alarm> give_up_;
   std::vector<ChildProcess> children_;  // In the order of `dev_.nodes`.
-  std::optional<LeaderWatch> watch_;
+  std::optional<LeaderPoll> poll_;
   std::optional<BrokerRoll> brokers_;
-  std::optional<LeaderWatch::Leader> reported_;
+  std::optional<LeaderPoll::Leader> reported_;
   Phase phase_ = Phase::starting;
   Result<> outcome_;
 };

@@ -1,4 +1,4 @@
-#include "tools/log_audit.h"
+#include "tools/verify/log_audit.h"
 
 #include <algorithm>
 #include <optional>
@@ -7,8 +7,8 @@
 #include "metadata/replay.h"
 #include "metadata/timeline.h"
 #include "storage/file_names.h"
-#include "tools/image_difference.h"
 #include "tools/metadata/stored_log.h"
+#include "tools/verify/image_difference.h"
 
 namespace keelson::tools {
 namespace {

@@ -11,7 +11,7 @@
 namespace keelson::tools {
 
 // Keeps asking every controller whether it leads.
-class LeaderWatch {
+class LeaderPoll {
  public:
   struct Leader {
     NodeId id;
@@ -21,7 +21,7 @@ class LeaderWatch {
   };
 
   // `on_news` runs after each answer and each failure to get one.
-  LeaderWatch(net::EventLoop& loop, std::span<const Address> controllers, Task on_news);
+  LeaderPoll(net::EventLoop& loop, std::span<const Address> controllers, Task on_news);
 
   // Empty once nobody has claimed to lead for longer than an election takes.
   [[nodiscard]] std::optional<Leader> leader() const;

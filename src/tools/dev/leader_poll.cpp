@@ -1,4 +1,4 @@
-#include "tools/leader_watch.h"
+#include "tools/dev/leader_poll.h"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ constexpr Duration leaderless_after = 3s;
 
 }  // namespace
 
-LeaderWatch::LeaderWatch(net::EventLoop& loop, std::span<const Address> controllers, Task on_news)
+LeaderPoll::LeaderPoll(net::EventLoop& loop, std::span<const Address> controllers, Task on_news)
     : loop_(loop), on_news_(std::move(on_news)) {
   for (const Address& address : controllers) {
     Target& target = targets_.emplace_back(loop, address);
@@ -23,15 +23,15 @@ LeaderWatch::LeaderWatch(net::EventLoop& loop, std::span<const Address> controll
   }
 }
 
-std::optional<LeaderWatch::Leader> LeaderWatch::leader() const {
+std::optional<LeaderPoll::Leader> LeaderPoll::leader() const {
   return loop_.now() - confirmed_at_ < leaderless_after ? latest_ : std::nullopt;
 }
 
-bool LeaderWatch::all_have_answered() const {
+bool LeaderPoll::all_have_answered() const {
   return std::ranges::all_of(targets_, &Target::has_answered);
 }
 
-void LeaderWatch::ask(Target& target) {
+void LeaderPoll::ask(Target& target) {
   const auto on_answer = [this, &target](const LinkResult<DescribeQuorumResponse>& response) {
     target.ask_again->set(loop_.now() + interval);
     if (response) {

@@ -1,4 +1,4 @@
-#include "tools/verify.h"
+#include "tools/verify/verify.h"
 
 #include <sstream>
 
@@ -8,7 +8,7 @@
 #include "storage/meta_properties.h"
 #include "storage/survey.h"
 #include "storage/testing/memory_disk.h"
-#include "tools/frozen_directory.h"
+#include "tools/metadata/frozen_directory.h"
 #include "tools/scram_option.h"
 
 namespace keelson::tools {
