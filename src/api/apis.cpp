@@ -40,12 +40,6 @@ void serve(Exchange exchange, Reader& body) {
   });
 }
 
-// A LoginGate keeps these to itself whenever a login is in order.
-template <class Request>
-void refuse_login(Exchange exchange, Request request) {
-  exchange.respond(refusal(request, {ErrorCode::illegal_sasl_state, "No login is due here."}));
-}
-
 enum Forwarding : bool { direct = false, forwardable = true };
 
 template <class Request, Right right, void (*handle)(Exchange, Request)>

@@ -32,4 +32,10 @@ typename Request::Response refusal(const Request& request, const ApiError& error
   }
 }
 
+// A LoginGate keeps SASL's requests to itself whenever a login is in order.
+template <class AnyExchange, class Request>
+void refuse_login(AnyExchange exchange, Request request) {
+  exchange.respond(refusal(request, {ErrorCode::illegal_sasl_state, "No login is due here."}));
+}
+
 }  // namespace keelson::api

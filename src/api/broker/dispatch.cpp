@@ -2,6 +2,7 @@
 
 #include "api/broker/forwarding.h"
 #include "api/broker/handlers.h"
+#include "api/refusal.h"
 
 namespace keelson::api {
 namespace {
@@ -22,11 +23,6 @@ void describe_own_versions(BrokerExchange exchange, ApiVersionsRequest request) 
     response = {.error_code = ErrorCode::rebootstrap_required};
   }
   exchange.respond(response);
-}
-
-template <class Request>
-void refuse_login(BrokerExchange exchange, Request request) {
-  exchange.respond(refusal(request, {ErrorCode::illegal_sasl_state, "No login is due here."}));
 }
 
 // A controller takes a broker's word that its client has logged in.
