@@ -19,10 +19,12 @@ void serve(BrokerExchange exchange, InitProducerIdRequest request);
 // fetch.cpp
 void serve(BrokerExchange exchange, FetchRequest request);
 
+// delete_records.cpp
+void serve(BrokerExchange exchange, DeleteRecordsRequest request);
+
 // logs.cpp
 void serve(BrokerExchange exchange, ListOffsetsRequest request);
 void serve(BrokerExchange exchange, OffsetForLeaderEpochRequest request);
-void serve(BrokerExchange exchange, DeleteRecordsRequest request);
 void serve(BrokerExchange exchange, DescribeLogDirsRequest request);
 void serve(BrokerExchange exchange, DescribeProducersRequest request);
 
