@@ -20,7 +20,7 @@ Broker::Broker(Environment environment, config::NodeConfig config, Identity iden
       config_(std::move(config)),
       identity_(std::move(identity)),
       logs_(environment_, identity_, config_.broker.upkeep, Random(random())),
-      coordinator_(context_, replicas_, forwarder_, Random(random())),
+      coordinator_(context_, replicas_, Random(random())),
       lifecycle_(context_, [this] { advance(); }),
       on_ready_(std::move(on_ready)) {
   logs_.load([this] {

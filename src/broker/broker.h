@@ -5,6 +5,7 @@
 #include "broker/context.h"
 #include "broker/forwarder.h"
 #include "broker/group/coordinator.h"
+#include "broker/group/locator.h"
 #include "broker/lifecycle.h"
 #include "broker/log/log_store.h"
 #include "broker/producer_ids.h"
@@ -30,6 +31,7 @@ class Broker {
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] LogStore& logs() { return logs_; }
   [[nodiscard]] const Replicas& replicas() const { return replicas_; }
+  [[nodiscard]] GroupLocator& group_locator() { return group_locator_; }
   [[nodiscard]] Coordinator& coordinator() { return coordinator_; }
   [[nodiscard]] Forwarder& forwarder() { return forwarder_; }
   [[nodiscard]] ProducerIds& producer_ids() { return producer_ids_; }
@@ -49,6 +51,7 @@ class Broker {
   Replicas replicas_{context_, logs_};
   Forwarder forwarder_{context_};
   ProducerIds producer_ids_{context_};
+  GroupLocator group_locator_{context_, forwarder_};
   Coordinator coordinator_;
   Lifecycle lifecycle_;
 

@@ -30,7 +30,7 @@ FindCoordinatorResponse::Coordinator coordinator_of(const BrokerExchange& exchan
   const auto locate = [&]() -> ApiResult<FindCoordinatorResponse::Coordinator> {
     if (key_type != group_key) return tl::unexpected(refuse_other_coordinators(exchange.version()));
     TRY(exchange.access().require(AclOperation::describe, security::group(key)));
-    const NodeId id = TRY(exchange.broker.coordinator().locate(key));
+    const NodeId id = TRY(exchange.broker.group_locator().locate(key));
     const SecuredListener* endpoint = broker::endpoint_of(exchange.image(), id, exchange.listener);
     if (endpoint == nullptr)
       return fail(ErrorCode::coordinator_not_available, "Broker {} has no such listener.", id);
@@ -78,7 +78,7 @@ void serve(BrokerExchange exchange, FindCoordinatorRequest request) {
     }
     exchange.respond(response);
   };
-  needs_topic ? broker.coordinator().await_topic(std::move(respond)) : respond();
+  needs_topic ? broker.group_locator().await_topic(std::move(respond)) : respond();
 }
 
 void serve(BrokerExchange exchange, JoinGroupRequest request) {

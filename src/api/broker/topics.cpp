@@ -96,7 +96,7 @@ class MetadataAnswer : public std::enable_shared_from_this<MetadataAnswer> {
         continue;
       failures_[name] = ErrorCode::leader_not_available;
       if (name == broker::offsets_topic) {
-        exchange_.broker.coordinator().create_topic();
+        exchange_.broker.group_locator().create_topic();
         continue;
       }
       // What this broker's file leaves open, the controller's settles.

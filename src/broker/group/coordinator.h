@@ -4,17 +4,11 @@
 #include <memory>
 #include <string_view>
 
-#include "broker/forwarder.h"
 #include "broker/group/partition_journal.h"
 #include "broker/group/shard.h"
 #include "broker/replica/replicas.h"
 
 namespace keelson::broker {
-
-inline constexpr std::string_view offsets_topic = "__consumer_offsets";
-
-// Kafka's choice, which tools and other brokers rely on.
-std::int32_t partition_for_group(std::string_view group, std::int32_t partitions);
 
 // Whether this is still the topic that an offset was committed for. Older records have no id.
 bool is_same_topic(const metadata::Image& image, const std::string& name, Uuid id);
@@ -22,15 +16,10 @@ bool is_same_topic(const metadata::Image& image, const std::string& name, Uuid i
 // Coordinates the groups of each partition of __consumer_offsets that this broker leads.
 class Coordinator {
  public:
-  Coordinator(Context& context, const Replicas& replicas, Forwarder& forwarder, Random random);
+  Coordinator(Context& context, const Replicas& replicas, Random random);
 
   // Call it whenever they may have changed.
   void follow_leaderships();
-
-  [[nodiscard]] ApiResult<NodeId> locate(std::string_view group) const;
-  void create_topic();
-  // The same if it is missing. `done` runs once it is there, or has taken too long.
-  void await_topic(Task done);
 
   // They last until the loop's present task ends.
   [[nodiscard]] Result<Shard*, ErrorCode> shard_for(std::string_view group);
@@ -49,16 +38,12 @@ class Coordinator {
 
   void load(std::int32_t index, const std::shared_ptr<Led>& led);
   void expire();
-  [[nodiscard]] std::int16_t replication_factor() const;
 
   Context& context_;
   const Replicas& replicas_;
-  Forwarder& forwarder_;
   Random random_;
   std::map<std::int32_t, std::shared_ptr<Led>> led_;
   std::unique_ptr<Alarm> expiry_;
-  bool is_creating_ = false;
-  std::string obstacle_;  // Why the topic could not be created.
 };
 
 }  // namespace keelson::broker
