@@ -10,8 +10,11 @@ namespace {
 constexpr std::int64_t earliest_timestamp = -2;
 
 // The usual cause is a leader whose metadata is a moment behind ours, so the first wait is short.
-Duration doubled(Duration backoff, Duration limit) {
-  return std::clamp<Duration>(2 * backoff, 1ms, std::max<Duration>(limit, 1ms));
+// Returns whether it has just reached the limit, which is when the failure is worth a warning.
+bool lengthen(Duration& backoff, Duration limit) {
+  const Duration before = backoff;
+  backoff = std::clamp<Duration>(2 * before, 1ms, std::max<Duration>(limit, 1ms));
+  return backoff >= limit && backoff != before;
 }
 
 }  // namespace
@@ -88,9 +91,7 @@ FetchRequest::Partition Fetcher::position_of(const Followed& followed) const {
 void Fetcher::on_response(const LinkResult<FetchResponse>& response) {
   is_asking_ = false;
   if (!response || response->error_code != ErrorCode::none) {
-    const Duration limit = context_.config.broker.replication.fetch_backoff;
-    if (const Duration before = std::exchange(backoff_, doubled(backoff_, limit));
-        backoff_ >= limit && before != backoff_) {
+    if (lengthen(backoff_, context_.config.broker.replication.fetch_backoff)) {
       log::warn("Cannot fetch from broker {} at {}: {}", leader_, address_,
                 response ? to_string(response->error_code) : response.error().message);
     }
@@ -148,12 +149,10 @@ void Fetcher::ask_for_start(Followed& followed) {
 }
 
 void Fetcher::back_off(Followed& followed, std::string_view cause) {
-  const Duration limit = context_.config.broker.replication.fetch_backoff;
-  const Duration before = std::exchange(followed.backoff, doubled(followed.backoff, limit));
-  followed.ready_at = context_.now() + followed.backoff;
-  if (followed.backoff >= limit && before != followed.backoff) {
+  if (lengthen(followed.backoff, context_.config.broker.replication.fetch_backoff)) {
     log::warn("Cannot fetch {} from broker {}: {}", followed.partition->name(), leader_, cause);
   }
+  followed.ready_at = context_.now() + followed.backoff;
 }
 
 }  // namespace keelson::broker
