@@ -47,6 +47,22 @@ bool Quorum::is_ahead(const Fetch& fetch) {
   return true;
 }
 
+// A Java broker that has more of this epoch than we do knows who led it. If that was in the lost
+// quorum, it would halt on hearing of another, and forget its high watermark, which is our proof.
+Reply Quorum::refuse(const Fetch& fetch, ErrorCode error) const {
+  if (!fetch.replica) return reply(error, {});
+  const NodeId id = fetch.replica->id;
+  const bool is_proven = error == ErrorCode::offset_out_of_range;
+  const bool has_more = fetch.position.epoch == election_.epoch &&
+                        (is_proven || fetch.position.offset > log_.end().offset);
+  if (!has_more || voters().find(id) != nullptr || native_peers_.contains(id))
+    return reply(error, id);
+  // Where no leader is named, it halts on most errors too.
+  return {.error = is_proven ? ErrorCode::broker_not_available : error,
+          .epoch = election_.epoch,
+          .log_start = log_.start()};
+}
+
 std::vector<NodeId> Quorum::nodes_ahead() const {
   std::vector<NodeId> ids;
   if (const auto* leader = std::get_if<Leader>(&role_)) {

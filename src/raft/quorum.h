@@ -176,6 +176,7 @@ class Quorum {
   // amnesia.cpp
   [[nodiscard]] bool proves_loss(const Fetch& fetch) const;
   [[nodiscard]] bool is_ahead(const Fetch& fetch);
+  [[nodiscard]] Reply refuse(const Fetch& fetch, ErrorCode error) const;
   void on_refused(Follower& follower);
 
   // leading.cpp

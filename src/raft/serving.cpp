@@ -46,12 +46,12 @@ bool Quorum::try_answer(RequestId id, const Fetch& fetch, bool may_hold) {
     const bool observer = !fetch.replica || voters().find(fetch.replica->id) == nullptr;
     const bool electing = !leader() && is_voter() && !stopped();
     if (may_hold && settings_.fast_failover && observer && electing) return false;
-    answer(id, reply(error, id_of(fetch.replica)));
+    answer(id, refuse(fetch, error));
     return true;
   }
 
   if (is_ahead(fetch)) {
-    answer(id, reply(ErrorCode::offset_out_of_range, id_of(fetch.replica)));
+    answer(id, refuse(fetch, ErrorCode::offset_out_of_range));
     return true;
   }
 

@@ -19,8 +19,8 @@ class Amnesia : public Scenario {
       EXPECT_NE(line.find("keelson recover"), std::string::npos);
   }
 
-  raft::Reply fetch(LogEnd position, Offset high_watermark) {
-    return ask(leader(),
+  raft::Reply fetch(LogEnd position, Offset high_watermark, const Machine* from = nullptr) {
+    return ask(from != nullptr ? *from : leader(),
                raft::Fetch{epoch(), ReplicaKey{NodeId(101)}, position, high_watermark, 0ms, 1});
   }
   Offset end() { return leader().node()->quorum().log().end().offset; }
@@ -42,16 +42,24 @@ TEST_F(Amnesia, OnlyACommittedTailIsProof) {
 TEST_F(Amnesia, TheProofOutlivesTheLogsGrowthButNotTheNodesCopy) {
   begin();
   const LogEnd ahead{epoch(), end() + 3};
-  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::offset_out_of_range);
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::broker_not_available);
   cluster->run_for(5s);
   EXPECT_LT(end(), ahead.offset);
   for (int count = 0; count < 5; ++count) ASSERT_TRUE(write(leader()));
-  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::offset_out_of_range);
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::broker_not_available);
 
   EXPECT_EQ(fetch({}, Offset(-1)).error, ErrorCode::none);
   const Offset before = end();
   cluster->run_for(5s);
   EXPECT_GT(end(), before);
+}
+
+TEST_F(Amnesia, ABrokerThatMayKnowAnotherLeaderOfTheEpochIsToldOfNone) {
+  begin();
+  const LogEnd ahead{epoch(), end() + 100};
+  EXPECT_EQ(fetch(ahead, ahead.offset).leader, std::nullopt);
+  EXPECT_EQ(fetch(ahead, ahead.offset, &follower()).leader, std::nullopt);
+  EXPECT_EQ(fetch({epoch(), Offset(1)}, Offset(1), &follower()).leader, leader().id());
 }
 
 }  // namespace

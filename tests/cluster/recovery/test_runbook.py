@@ -157,7 +157,7 @@ def test_brokers_lose_nothing_to_controllers_that_were_formatted_again(make_site
     for number in range(200):
         cluster.write(str(number))
     backup = back_up(cluster)
-    old_epoch = cluster.quorum()["leader_epoch"]
+    old_epoch, old_followers = cluster.quorum()["leader_epoch"], cluster.followers()
     destroy(*cluster.controllers)
     for node in cluster.controllers:
         keelson("storage", "format", "-t", cluster.id, "-c", node.config).checked()
@@ -167,12 +167,18 @@ def test_brokers_lose_nothing_to_controllers_that_were_formatted_again(make_site
             f"Node {node.id} holds metadata" in cluster.leader().log() for node in cluster.brokers
         ]
 
-    # Brokers ignore a leader until it has reached their epoch.
-    cluster.start(cluster.controllers)
-    while cluster.quorum()["leader_epoch"] <= old_epoch:
-        cluster.leader().stop()
+    def reach(epoch, controllers):
+        cluster.start(controllers)
+        while cluster.quorum()["leader_epoch"] < epoch:
+            cluster.leader().stop()
+            cluster.start(controllers)
         cluster.start(cluster.controllers)
-    wait_for("both brokers to be refused", lambda: all(refusals()))
+        wait_for("both brokers to be refused", lambda: all(refusals()))
+
+    # Brokers ignore a leader until it has reached their epoch. Kafka's must then not learn that
+    # the epoch has had two, or it would halt.
+    reach(old_epoch, old_followers)
+    reach(cluster.quorum()["leader_epoch"] + 1, cluster.controllers)
     assert "keelson recover inspect" in cluster.leader().log()
     assert cluster.leader().members(1) == []
     assert all(MESSAGES[-1] in orders.bytes_on(broker) for broker in cluster.brokers)
