@@ -19,13 +19,17 @@ class ReadableFile {
   [[nodiscard]] virtual Result<Bytes> read(std::uint64_t position, std::size_t count) const = 0;
   // The kernel's, if it is a real file.
   [[nodiscard]] virtual std::optional<int> descriptor() const { return std::nullopt; }
+  [[nodiscard]] virtual std::uint64_t truncations() const { return 0; }
 };
 
 struct FileRange {
   std::shared_ptr<const ReadableFile> file;
   std::uint64_t position = 0;
   std::size_t size = 0;
+  std::uint64_t truncations = file ? file->truncations() : 0;
 
+  // The file may by now have other bytes there.
+  [[nodiscard]] bool is_stale() const { return file->truncations() != truncations; }
   [[nodiscard]] Result<Bytes> read() const {
     return size == 0 ? Bytes() : file->read(position, size);
   }

@@ -30,7 +30,7 @@ struct PlainTransport {
     if (sent < 0) error.assign(errno, asio::system_category());
     if (error == std::error_code(EIO, asio::system_category()))
       log::warn("Closing a connection: the disk cannot read the records that it asked for");
-    if (sent == 0) error = asio::error::eof;  // The log has been truncated meanwhile.
+    if (sent == 0) error = asio::error::eof;  // Another process has cut the file short.
     asio::post(bytes.get_executor(), [error, sent, done = std::move(done)]() mutable {
       done(error, std::max<ssize_t>(sent, 0));
     });

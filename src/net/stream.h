@@ -124,6 +124,11 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
   }
 
   void write_splice(Outgoing& next) {
+    if (next.splice().range.is_stale()) {
+      return asio::post(transport_.bytes.get_executor(), [self = this->shared_from_this()] {
+        if (self->is_open()) self->on_written(asio::error::eof, 0);
+      });
+    }
     transport_.send_some(next.splice().range, [self = this->shared_from_this(), &next](
                                                   std::error_code error, std::size_t count) {
       if (!self->is_open()) return;

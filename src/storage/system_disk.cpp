@@ -45,6 +45,7 @@ class SystemFile final : public File {
 
   [[nodiscard]] std::uint64_t size() const override { return size_; }
   [[nodiscard]] std::optional<int> descriptor() const override { return descriptor_.number(); }
+  [[nodiscard]] std::uint64_t truncations() const override { return truncations_; }
 
   [[nodiscard]] Result<Bytes> read(std::uint64_t position, std::size_t count) const override {
     Bytes bytes(count);
@@ -71,6 +72,7 @@ class SystemFile final : public File {
   }
 
   Result<> truncate(std::uint64_t size) override {
+    ++truncations_;
     if (::ftruncate(descriptor_.number(), static_cast<off_t>(size)) != 0) {
       return cannot("truncate", path_);
     }
@@ -91,6 +93,7 @@ class SystemFile final : public File {
   Path path_;
   Descriptor descriptor_;
   std::atomic<std::uint64_t> size_;
+  std::atomic<std::uint64_t> truncations_ = 0;
 };
 
 struct SystemLock final : Lock {
