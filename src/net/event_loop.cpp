@@ -77,6 +77,11 @@ void EventLoop::run() {
   internals_->io.restart();
 }
 
+void EventLoop::poll() {
+  internals_->io.poll();
+  internals_->io.restart();
+}
+
 void EventLoop::stop() { internals_->io.stop(); }
 
 void EventLoop::on_signal(int signal, Task handle) {

@@ -17,6 +17,8 @@ class EventLoop final : public Loop {
 
   // Works on the calling thread until stop(). It may then be called again.
   void run();
+  // Does what is ready, and waits for nothing.
+  void poll();
   // Any thread may call it. Tasks that have not started stay queued.
   void stop();
 

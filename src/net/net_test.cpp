@@ -106,6 +106,19 @@ TEST_F(EventLoopTest, RunsTasksFromOtherThreadsAndSignalHandlers) {
   }
 }
 
+TEST_F(EventLoopTest, KeepsASignalForALoopThatIsNotRunning) {
+  int signals = 0;
+  loop.on_signal(SIGUSR2, [&] { ++signals; });
+  {
+    EventLoop other;
+    other.on_signal(SIGUSR2, [] {});
+    std::raise(SIGUSR2);
+  }
+  std::raise(SIGUSR2);
+  loop.poll();
+  EXPECT_EQ(signals, 2);
+}
+
 // A client that is independent of the code under test.
 class RawClient {
  public:
@@ -147,6 +160,9 @@ class KernelFile final : public ReadableFile {
     return fail("only the kernel may read this file");
   }
   [[nodiscard]] std::optional<int> descriptor() const override { return descriptor_; }
+  [[nodiscard]] std::uint64_t truncations() const override { return times_truncated; }
+
+  std::uint64_t times_truncated = 0;
 
  private:
   int descriptor_;
@@ -234,6 +250,19 @@ TEST_F(ListenerTest, ClosesTheConnectionIfAFileEndsBeforeItsRange) {
   held->send(Frame(bytes("<>"), {{1, {std::make_shared<KernelFile>("cut"), 0, 9}}}));
   run_until([&] { return client.poll(); });
   EXPECT_EQ(client.received.substr(length_prefix_size), "<cut");
+}
+
+TEST_F(ListenerTest, SendsNoMoreOfAFileThatHasBeenTruncatedAndWrittenAgain) {
+  start();
+  RawClient client(listener->port());
+  client.write(framed("hold"));
+  run_until([&] { return held.has_value(); });
+  const auto file = std::make_shared<KernelFile>(std::string(big, 'x'));
+  held->send(Frame(bytes("<>"), {{1, {file, 0, big}}}));
+  run_for(5ms);  // The socket fills.
+  ++file->times_truncated;
+  run_until([&] { return client.poll(); });
+  EXPECT_LT(client.received.size(), big);
 }
 
 TEST_F(ListenerTest, ABadOrDroppedRequestClosesOnlyItsOwnConnection) {

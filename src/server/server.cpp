@@ -154,10 +154,19 @@ class Server {
 Result<> run(const config::NodeConfig& config, security::NodeSecurity& security) {
   std::signal(SIGUSR1, SIG_IGN);  // Until there is a node to hand over.
   if (!await_own_names(config)) return {};
+  // Hears the signals that come between one server and the next.
+  net::EventLoop meanwhile;
+  bool is_told_to_stop = false;
+  for (const int signal : {SIGTERM, SIGINT})
+    meanwhile.on_signal(signal, [&] { is_told_to_stop = true; });
+  meanwhile.on_signal(SIGUSR1, [] {});
+
   // Damage is repaired at start-up. If it keeps coming back, the disk needs an operator.
   constexpr int restarts_max = 10;
   for (int restarts = 0;; ++restarts) {
     Server server(config, security);
+    meanwhile.poll();
+    if (is_told_to_stop) return {};
     TRY(server.start());
     // Not only once it has a quorum, or the first of three controllers would never finish starting.
     sd_notify(0, "READY=1");
