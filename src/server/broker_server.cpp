@@ -55,7 +55,10 @@ void BrokerServer::start(broker::Identity identity) {
   broker_ = std::make_unique<broker::Broker>(environment, config_, std::move(identity),
                                              Random::from_system(), [this] { on_ready(); });
   realm_ = api::Realm::of(*broker_);
-  thread_ = std::thread([this] { loop_.run(); });
+  thread_ = std::thread([this] {
+    leave_signals_to_the_loop();
+    loop_.run();
+  });
   pthread_setname_np(thread_.native_handle(), "broker");
 }
 

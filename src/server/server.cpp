@@ -65,7 +65,7 @@ class Server {
                                   directories.metadata_dir};
     node_ = TRY(node::Node::open(environment, config_, identity, Random::from_system()));
     if (const std::optional<Address>& address = config_.network.http_listener) {
-      monitor_ = TRY(Monitor::listen(loop_, *address, *node_, security_.towards_controllers()));
+      monitor_ = TRY(Monitor::listen(loop_, *address, *node_, security_.towards_peers()));
       log::info("Serving HTTP at {}", Address{address->host, monitor_->port()});
     }
     TRY(claim_->confirm());

@@ -6,6 +6,13 @@
 
 namespace keelson::server {
 
+void leave_signals_to_the_loop() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 Worker::Worker(const char* name) : thread_([this] { work(); }) {
   pthread_setname_np(thread_.native_handle(), name);
 }
@@ -28,12 +35,7 @@ void Worker::stop() {
 }
 
 void Worker::work() {
-  // They are the loop's to take. Here one could interrupt a sync, which cannot be tried again.
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
+  leave_signals_to_the_loop();
   std::vector<Task> taken;
   while (true) {
     {

@@ -9,6 +9,9 @@
 
 namespace keelson::server {
 
+// For a thread that syncs: a signal could interrupt a sync, which cannot be tried again.
+void leave_signals_to_the_loop();
+
 // A thread that runs posted tasks, and may block in them.
 class Worker final : public Executor {
  public:
