@@ -161,8 +161,10 @@ Result<> remove_acls(client::Admin& admin, const Acls& acls, std::istream* answe
       request.filters.push_back(filter_for<DeleteAclsRequest::Filter>(&pattern, nullptr));
     for (const AclEntry& entry : entries)
       request.filters.push_back(filter_for<DeleteAclsRequest::Filter>(&pattern, &entry));
-    for (const auto& outcome : TRY(admin.call(request)).filter_results)
+    for (const auto& outcome : TRY(admin.call(request)).filter_results) {
       TRY(check_outcome(outcome, "remove the ACLs"));
+      for (const auto& acl : outcome.matching_acls) TRY(check_outcome(acl, "remove an ACL"));
+    }
   }
   return {};
 }

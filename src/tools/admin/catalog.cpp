@@ -45,7 +45,11 @@ std::string with_commas(const NodeIds& brokers) {
 }
 
 Result<const metadata::Image*> Catalog::image() {
-  if (!log_) TRY(log_.emplace().catch_up(admin_));
+  if (!log_) {
+    LiveLog log;
+    TRY(log.catch_up(admin_));
+    log_ = std::move(log);
+  }
   return &log_->state().image();
 }
 
