@@ -56,7 +56,7 @@ ApiError too_large_for_a_batch() {
 
 void AtomicBatch::add(MetadataRecord&& record) {
   bytes_ += fixed_bytes_max + std::visit(VariableBytes(), record);
-  overflowed_ = bytes_ > batch_bytes_max || records_.size() == batch_records_max;
+  overflowed_ |= bytes_ > batch_bytes_max || records_.size() == batch_records_max;
   if (!overflowed_) records_.push_back(std::move(record));
 }
 
