@@ -1,6 +1,5 @@
 #include "node/stored_credentials.h"
 
-#include "storage/batch_reader.h"
 #include "storage/file_names.h"
 
 namespace keelson::node {
@@ -39,16 +38,13 @@ Result<metadata::ScramCredentials> read_stored_credentials(
         storage::SnapshotReader::open(disk, found.directory / storage::snapshot_name(snapshot)));
     while (const auto batch = TRY(reader.next())) TRY(note(credentials, *batch));
   }
-  for (const storage::Survey::Segment& segment : found.segments) {
-    const auto file = TRY(disk.open(found.directory / storage::segment_name(segment.base),
-                                    storage::Disk::Mode::read));
-    for (storage::BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
-      const RecordBatch batch = TRY(reader.next()).value();
-      if (batch.is_control() || batch.base_offset() < snapshot.offset) continue;
-      has_records = true;
-      TRY(note(credentials, batch));
-    }
-  }
+  const auto note_batch = [&](const RecordBatch& batch) -> Result<bool> {
+    if (batch.is_control()) return true;
+    has_records = true;
+    TRY(note(credentials, batch));
+    return true;
+  };
+  TRY(for_each_sound_batch(disk, found, snapshot.offset, note_batch));
   if (!has_records) {
     for (const MetadataRecord& record : bootstrap) note(credentials, record);
   }

@@ -162,4 +162,17 @@ Result<Survey> survey(Disk& disk, const Path& directory, const BatchVisitor& vis
   return found;
 }
 
+Result<> for_each_sound_batch(Disk& disk, const Survey& found, Offset from,
+                              absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) {
+  for (const Survey::Segment& segment : found.segments) {
+    const auto file =
+        TRY(disk.open(found.directory / segment_name(segment.base), Disk::Mode::read));
+    for (BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
+      const RecordBatch batch = TRY(reader.next()).value();
+      if (batch.base_offset() >= from && !TRY(visit(batch))) return {};
+    }
+  }
+  return {};
+}
+
 }  // namespace keelson::storage

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "protocol/election_state.h"
 #include "protocol/record_batch.h"
 #include "storage/disk.h"
@@ -62,6 +64,11 @@ using BatchVisitor = std::function<void(const Survey& so_far, const RecordBatch&
 // holds what came before it.
 [[nodiscard]] Result<> survey_into(Survey& found, Disk& disk, std::span<const std::string> ignored,
                                    const BatchVisitor& visit = nullptr);
+
+// Until `visit` gives false. The files must be as the survey found them.
+[[nodiscard]] Result<> for_each_sound_batch(
+    Disk& disk, const Survey& found, Offset from,
+    absl::FunctionRef<Result<bool>(const RecordBatch&)> visit);
 
 // Whether the log holds `point`, rather than stopping short of it or leading elsewhere.
 [[nodiscard]] bool passes_through(const Survey& found, LogEnd point);

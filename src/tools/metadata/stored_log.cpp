@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "storage/batch_reader.h"
 #include "storage/file_names.h"
 #include "tools/metadata/backup_file.h"
 #include "tools/metadata/times.h"
@@ -127,19 +126,6 @@ Result<Replayed> StoredLog::state_at(const Bound& bound) const {
 Result<> StoredLog::for_each_batch(
     Offset from, absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) const {
   return for_each_sound_batch(*disk_, found_, from, visit);
-}
-
-Result<> for_each_sound_batch(storage::Disk& disk, const Survey& found, Offset from,
-                              absl::FunctionRef<Result<bool>(const RecordBatch&)> visit) {
-  for (const Survey::Segment& segment : found.segments) {
-    const auto file = TRY(disk.open(found.directory / storage::segment_name(segment.base),
-                                    storage::Disk::Mode::read));
-    for (storage::BatchReader reader(*file); reader.position() < segment.sound_bytes;) {
-      const RecordBatch batch = TRY(reader.next()).value();
-      if (batch.base_offset() >= from && !TRY(visit(batch))) return {};
-    }
-  }
-  return {};
 }
 
 Result<Replayed> read_metadata(storage::Disk& disk, const Path& path, const Bound& bound) {

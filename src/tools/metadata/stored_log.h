@@ -47,10 +47,6 @@ class StoredLog {
   std::vector<std::string> faults_;
 };
 
-// Until `visit` gives false. The files must be as the survey found them.
-Result<> for_each_sound_batch(storage::Disk& disk, const storage::Survey& found, Offset from,
-                              absl::FunctionRef<Result<bool>(const RecordBatch&)> visit);
-
 // From a snapshot, a backup or, within `bound`, from a directory. Damage that it passes over is
 // logged.
 Result<Replayed> read_metadata(storage::Disk& disk, const storage::Path& path,
