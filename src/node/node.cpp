@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "controller/fast_fencing.h"
-#include "node/recovery.h"
 #include "node/repair.h"
+#include "node/startup.h"
 #include "node/stored_credentials.h"
 #include "storage/file_names.h"
 #include "storage/markers.h"

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "base/log.h"
-#include "node/recovery.h"
+#include "node/startup.h"
 #include "node/supported_log.h"
 #include "storage/damage.h"
 

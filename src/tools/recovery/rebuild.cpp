@@ -4,7 +4,7 @@
 
 #include <fmt/ostream.h>
 
-#include "node/recovery.h"
+#include "node/startup.h"
 #include "storage/file_names.h"
 #include "tools/metadata/times.h"
 #include "tools/recovery/destination.h"

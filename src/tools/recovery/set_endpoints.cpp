@@ -6,7 +6,7 @@
 #include <absl/strings/match.h>
 #include <fmt/ostream.h>
 
-#include "node/recovery.h"
+#include "node/startup.h"
 #include "storage/data_directories.h"
 #include "storage/file_names.h"
 

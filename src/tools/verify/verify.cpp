@@ -4,7 +4,7 @@
 #include <fmt/ostream.h>
 
 #include "base/text.h"
-#include "node/recovery.h"
+#include "node/startup.h"
 #include "node/supported_log.h"
 #include "storage/data_directories.h"
 #include "storage/file_names.h"

@@ -1,4 +1,4 @@
-#include "node/recovery.h"
+#include "node/startup.h"
 
 #include <algorithm>
 
