@@ -29,7 +29,7 @@ void Latencies::add(Duration took, Instant now) {
   millis.add(static_cast<double>(took / 1.0ms), now);
 }
 
-void Stats::add(const raft::Election& election, Instant now, Timestamp wall_time) {
+void Stats::add(const raft::ElectionReport& election, Instant now, Timestamp wall_time) {
   constexpr std::size_t remembered = 20;
   ++elections_by_cause.at(static_cast<std::size_t>(election.vacancy.cause));
   // That one would measure how long the other voters took to start.

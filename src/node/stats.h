@@ -42,11 +42,11 @@ struct Latencies {
 };
 
 struct Stats {
-  struct PastElection : raft::Election {
+  struct PastElection : raft::ElectionReport {
     Timestamp at;
   };
 
-  void add(const raft::Election& election, Instant now, Timestamp wall_time);
+  void add(const raft::ElectionReport& election, Instant now, Timestamp wall_time);
 
   Latencies commits;  // From the leader's append.
   Latencies syncs;

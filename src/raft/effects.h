@@ -149,9 +149,9 @@ struct Effects {
   std::vector<Write> writes;  // To become durable in this order, and after all earlier ones.
   std::vector<Call> calls;
   std::vector<Answer> answers;
-  std::optional<Election> election;  // One that has just ended, for the statistics.
-  Instant wake = never;              // When the next Tick is due, in place of any earlier wish.
-  std::optional<Error> halt;         // Going on could lose committed records.
+  std::optional<ElectionReport> election;  // One that has just ended, for the statistics.
+  Instant wake = never;       // When the next Tick is due, in place of any earlier wish.
+  std::optional<Error> halt;  // Going on could lose committed records.
 };
 
 }  // namespace keelson::raft

@@ -21,7 +21,7 @@ Fetch Quorum::next_fetch() const {
 
 // A fetch tells the leader that we hold everything before its position, so it waits for the disk.
 bool Quorum::may_fetch(Link link) {
-  return !stopping_ && disk_.settled() && !promise_unwritten() && due(links_.ready_at(link));
+  return !stopping_ && syncs_.settled() && !promise_unwritten() && due(links_.ready_at(link));
 }
 
 void Quorum::fetch_from(Follower& follower) {
@@ -103,7 +103,7 @@ Result<> Quorum::truncate(const Diverged& divergence) {
   issue_election_state();
   log_.truncate(end);
   history_.truncate(end);
-  disk_.truncate(end);
+  syncs_.truncate(end);
   issue(write::Truncate{end});
   return {};
 }
@@ -144,7 +144,7 @@ void Quorum::on(input::Downloaded downloaded) {
   log_ = LogOutline(downloaded.id);
   history_.restart_at(downloaded.id.offset, *downloaded.quorum);
   committed_ = downloaded.id.offset;
-  disk_.truncate(Offset(0));
+  syncs_.truncate(Offset(0));
   issue(write::InstallDownload{downloaded.id});
 }
 

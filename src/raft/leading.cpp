@@ -68,7 +68,7 @@ std::optional<Offset> Quorum::high_watermark() const {
 void Quorum::commit(const Leader& leader) {
   // A majority is not enough for records that we inherited: a rival with a newer last epoch could
   // still win and erase them. One record of our own epoch rules that out (Raft paper, 5.4.2).
-  const Offset majority_end = leader.replicas.majority_end(voters(), disk_.synced_end());
+  const Offset majority_end = leader.replicas.majority_end(voters(), syncs_.synced_end());
   if (majority_end > leader.epoch_start) committed_ = std::max(committed_, majority_end);
   if (!first_high_watermark_) first_high_watermark_ = high_watermark();
 }

@@ -28,7 +28,7 @@ Quorum::Quorum(Settings settings, Stored stored, Random random, Instant now)
       log_(std::move(stored.log)),
       history_(std::move(stored.voters)),
       repairing_(stored.repairing),
-      disk_(log_.end().offset),
+      syncs_(log_.end().offset),
       committed_(std::max(stored.committed, log_.newest_snapshot().offset)),
       links_(settings_.retry_backoff),
       succession_(settings_, random),
@@ -220,7 +220,7 @@ void Quorum::issue_election_state() {
 
   persisted_ = election_;
   out_.writes.emplace_back(write::Election{election_, history_.kraft_version()});
-  disk_.issue(log_.end().offset);
+  syncs_.issue(log_.end().offset);
 }
 
 void Quorum::append(const RecordBatch& batch) {
@@ -233,7 +233,7 @@ void Quorum::append(const RecordBatch& batch) {
 // Call it once `log_` reflects the write.
 void Quorum::issue(Write write) {
   out_.writes.push_back(std::move(write));
-  disk_.issue(log_.end().offset);
+  syncs_.issue(log_.end().offset);
 }
 
 }  // namespace keelson::raft

@@ -103,7 +103,7 @@ class Quorum {
   void on(const input::Asked& asked);
   void on(const input::Answered& answered);
   void on(input::Introduced introduced);
-  void on(input::Synced synced) { disk_.finish(synced.writes); }
+  void on(input::Synced synced) { syncs_.finish(synced.writes); }
   void on(input::SnapshotTaken taken) { log_.add_snapshot(taken.id); }
   void on(input::Trimmed trimmed);
   void on(input::ShutDown);
@@ -227,7 +227,7 @@ class Quorum {
   LogOutline log_;
   VoterHistory history_;
   bool repairing_;
-  SyncProgress disk_;
+  SyncProgress syncs_;
   Offset committed_;
   std::optional<Offset> first_high_watermark_;
   Offset reported_;

@@ -23,7 +23,7 @@ struct Vacancy {
   [[nodiscard]] std::string explain() const;
 };
 
-struct Election {
+struct ElectionReport {
   Epoch epoch;
   NodeId winner;
   Vacancy vacancy;
