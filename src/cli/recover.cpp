@@ -4,6 +4,7 @@
 #include "cli/sources.h"
 #include "config/peers.h"
 #include "net/event_loop.h"
+#include "net/resolver.h"
 #include "tools/recovery/inspect.h"
 #include "tools/recovery/rebuild.h"
 #include "tools/recovery/set_endpoints.h"
@@ -11,8 +12,14 @@
 namespace keelson::cli {
 namespace {
 
+// With the addresses that the node would advertise if it ran.
 Result<config::NodeConfig> read_config(const Arguments& arguments) {
-  return config::parse_node_config(TRY(config::gather(TRY(read_sources(arguments, "--config")))));
+  const config::Sources sources = TRY(read_sources(arguments, "--config"));
+  config::NodeConfig config = TRY(config::parse_node_config(TRY(config::gather(sources))));
+  for (SecuredListener& listener : config.advertised_controller_listeners) {
+    if (listener.host.empty()) listener.host = net::canonical_host_name();
+  }
+  return config;
 }
 
 Result<> inspect(const Arguments& arguments) {
