@@ -104,6 +104,7 @@ Result<> LogStore::remove_unless(absl::FunctionRef<bool(PartitionId)> is_wanted,
     for (const auto& [id, entry] : directory.logs()) {
       if (is_wanted(id)) continue;
       unwanted.push_back(id);
+      uncleanable_.erase(entry.log->directory());
       if (fate == LogDirectory::Fate::deleted) {
         log::info("Deleting {}, which is no longer assigned here", entry.log->directory().string());
       } else {

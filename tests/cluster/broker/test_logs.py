@@ -62,6 +62,24 @@ def test_compaction_keeps_the_last_of_each_key_in_files_that_kafka_accepts(clust
     assert verified_by_kafka(agent, partition, partition.leader()) == survivors
 
 
+def test_a_topic_is_compacted_though_the_last_of_its_name_could_not_be(cluster, topic):
+    node = cluster.brokers[0]
+    records = [Record(KILOBYTE, b"key")] * 15
+    damaged = new_partition(cluster, topic, [node], COMPACTED)
+    damaged.write(Record(b"sound", b"key"))
+    with damaged.segments(node)[0].open("r+b") as segment:
+        segment.seek(segment.read().index(b"sound"))
+        segment.write(b"wrong")
+    damaged.write(*records)
+    wait_for("the complaint", lambda: f"{topic}-0 will not be compacted" in node.log())
+    cluster.admin("delete_topic", topic=topic)
+    wait_for("the folder to go", lambda: not damaged.folder(node).exists())
+
+    fresh = new_partition(cluster, topic, [node], COMPACTED)
+    fresh.write(*records)
+    wait_for("compaction", lambda: len(fresh.records()) < len(records))
+
+
 def verified_by_kafka(agent, partition, node):
     """The offsets that Kafka's tool reads, if it finds no fault in the segments and indexes."""
 
