@@ -21,7 +21,8 @@ Result<Acceptor, std::error_code> bind_to(EventLoop& loop, const Tcp::endpoint& 
 
 // The addresses that `host` may stand for, the best first.
 Resolution candidates_for(const std::string& host) {
-  if (host.empty()) return std::vector<std::string>{"::", "0.0.0.0"};
+  // Java takes 0.0.0.0 for IPv6 too, and networks that have nothing else rely on it.
+  if (host.empty() || host == "0.0.0.0") return std::vector<std::string>{"::", "0.0.0.0"};
   auto addresses = TRY(resolve_now(host));
   // Java prefers IPv4, and its clients try only that address of `localhost` at first.
   std::ranges::stable_partition(addresses, [](const auto& ip) { return ip.find(':') == ip.npos; });

@@ -47,8 +47,8 @@ class Listener {
   virtual void flush(Instant deadline, Task done) = 0;
 };
 
-// An empty host means every interface, in IPv4 and IPv6. A host name is resolved before this
-// returns, so it may block.
+// An empty host, or 0.0.0.0, means every interface, in IPv4 and IPv6. A host name is resolved
+// before this returns, so it may block.
 Result<std::unique_ptr<Listener>> bind(EventLoop& loop, const Address& address,
                                        const ListenerLimits& limits, AcceptHandler on_accept,
                                        std::shared_ptr<const security::TlsContext> tls = nullptr);

@@ -7,6 +7,8 @@ import struct
 
 import pytest
 
+from tests.cluster.harness.node import Kind
+from tests.cluster.harness.ports import has_ipv6_loopback
 from tests.cluster.harness.programs import keelson
 
 pytestmark = pytest.mark.keelson_only
@@ -140,3 +142,18 @@ def test_damage_within_the_log_stops_the_node_and_deletes_nothing(quorum, node, 
     line = assert_refused(node, segment)
     assert re.search(rf"offset {offset}\b", line)
     assert files() == before
+
+
+@pytest.mark.skipif(not has_ipv6_loopback(), reason="this machine has no ::1")
+@pytest.mark.parametrize("kind", Kind)
+def test_the_ipv4_wildcard_listens_in_ipv6_too(make_cluster, kind):
+    cluster = make_cluster([kind])
+    [node] = cluster.nodes
+    node.configure(
+        {
+            "listeners": f"CONTROLLER://0.0.0.0:{node.port}",
+            "advertised.listeners": f"CONTROLLER://{node.address}",
+        }
+    )
+    cluster.start()
+    socket.create_connection(("::1", node.port)).close()

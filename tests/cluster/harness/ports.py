@@ -29,3 +29,11 @@ def free_ports(count: int) -> range:
         ports = [next(_unused) for _ in range(count)]
         if all(map(is_free, ports)):
             return range(ports[0], ports[0] + count)
+
+
+def has_ipv6_loopback() -> bool:
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True
