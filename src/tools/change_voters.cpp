@@ -2,6 +2,7 @@
 
 #include <fmt/ostream.h>
 
+#include "net/resolver.h"
 #include "storage/data_directories.h"
 
 namespace keelson::tools {
@@ -29,8 +30,9 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
                               .voter_id = config.node_id,
                               .voter_directory_id = directories.directory_id};
   for (const SecuredListener& listener : config.advertised_controller_listeners) {
-    request.listeners.push_back(
-        {listener.name, listener.host.empty() ? "localhost" : listener.host, listener.port});
+    // Kafka's tool says localhost, at which a leader on another machine would reach itself.
+    const std::string host = listener.host.empty() ? net::canonical_host_name() : listener.host;
+    request.listeners.push_back({listener.name, host, listener.port});
   }
   return request;
 }

@@ -184,6 +184,9 @@ def test_listener_on_every_interface_goes_by_the_hosts_name(make_cluster, host):
     own = re.search(r"no controller at (\S+:\d+)", recover(node, "--from", backup).checked())[1]
     voters = f"1@{own},2@b:1,3@c:1"
     keelson("recover", "set-endpoints", "-c", node.config, "--voters", voters).checked()
+    add = ("--command-config", node.config, "add-controller", "--dry-run")
+    other = cluster.nodes[1].address
+    assert own in keelson("metadata-quorum", "--bootstrap-controller", other, *add).checked()
 
 
 def test_second_rebuild_stays_ahead_of_the_first(site, tmp_path):
