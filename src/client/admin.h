@@ -104,6 +104,8 @@ class Admin {
   void pause();
 
   Result<std::string> cluster_id();
+  // On the listener that this client came by.
+  Result<Address> address_of(NodeId node);
 
  private:
   [[nodiscard]] Duration call_timeout() const { return patience_ * 2 / 3; }
@@ -113,7 +115,6 @@ class Admin {
   Result<> ensure_connected();
   [[nodiscard]] std::unique_ptr<Connection> open(const Address& address);
   Result<> connect(const Address& address);
-  Result<Address> address_of(NodeId node);
   void move_to_active_controller();
   Result<DescribeClusterResponse> describe_cluster(Connection& connection);
   [[nodiscard]] Result<> check_routing(ErrorCode error) const;

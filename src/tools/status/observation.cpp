@@ -10,7 +10,7 @@ namespace {
 // Longer than a failover, and short enough for somebody who is waiting.
 constexpr Duration leader_patience = 3s;
 
-Observation::Quorum quorum_of(const QuorumReport& report) {
+Observation::Quorum quorum_of(client::Admin& admin, const QuorumReport& report) {
   Observation::Quorum quorum{report.quorum.leader_id, report.quorum.high_watermark};
   for (const auto* replicas : {&report.quorum.current_voters, &report.quorum.observers}) {
     for (const DescribeQuorumResponse::Replica& described : *replicas) {
@@ -19,7 +19,10 @@ Observation::Quorum quorum_of(const QuorumReport& report) {
       const auto node = std::ranges::find(report.nodes, described.replica_id,
                                           &DescribeQuorumResponse::Node::node_id);
       if (replica.is_voter && node != report.nodes.end() && !node->listeners.empty()) {
-        replica.address = {node->listeners[0].host, node->listeners[0].port};
+        const Address first{node->listeners[0].host, node->listeners[0].port};
+        // Of several, the one that we came by, since the others may want another login.
+        replica.address =
+            node->listeners.size() == 1 ? first : admin.address_of(node->node_id).value_or(first);
       }
       if (described.last_fetch_timestamp >= 0) {
         // Both times are by the leader's clock.
@@ -102,7 +105,7 @@ Observation observe(const client::Bootstrap& controllers, LiveLog& log) {
   }
   seen.cluster_id = admin.cluster_id().value_or("");
   seen.epoch = report->quorum.leader_epoch;
-  seen.quorum = quorum_of(*report);
+  seen.quorum = quorum_of(admin, *report);
   seen.metadata =
       read_metadata(controllers, log, Timestamp(Milliseconds(report->leader.last_fetch_timestamp)));
   return seen;

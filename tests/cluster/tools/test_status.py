@@ -8,6 +8,7 @@ import pytest
 from tests.cluster.harness.cluster import Voters, addresses
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import new_partition
+from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.terminal import Terminal
 from tests.cluster.harness.waiting import wait_for
@@ -116,3 +117,20 @@ def test_watch_follows_a_leader_that_hands_over_until_it_flaps(make_cluster):
             assert f"ms after leader {old.id} resigned" in cluster.leader().log()
         watch.read_until("The leader is flapping")
     wait_for_status(cluster, 0, "flapping")
+
+
+def test_a_voter_is_shown_on_the_listener_that_was_asked(make_cluster):
+    [admin] = (f"127.0.0.1:{port}" for port in free_ports(1))
+    cluster = make_cluster([Kind.KEELSON], voters=Voters.STANDALONE)
+    [node] = cluster.nodes
+    node.configure(
+        {
+            "listeners": f"CONTROLLER://{node.address},ADMIN://{admin}",
+            "controller.listener.names": "CONTROLLER,ADMIN",
+        }
+    )
+    cluster.start()
+    cluster.write("after the voter's listeners")
+    for address in (node.address, admin):
+        shown = keelson("status", "--bootstrap-controller", address).checked()
+        assert [each for each in (node.address, admin) if each in shown] == [address]
