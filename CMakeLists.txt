@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Keelson VERSION 0.1.0 LANGUAGES CXX)
 
 option(KEELSON_TESTS "Build the unit tests, the simulator and the benchmark's client" ON)
+option(KEELSON_UNITY "Compile each folder as one unit, which halves a full build" ON)
 option(KEELSON_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -24,11 +25,14 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # With a base directory, every checkout on the machine shares one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  # With a base directory, every checkout on the machine shares one cache. Python sets a locale
+  # where there is none, which must not make a build that it starts begin afresh.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                  CCACHE_SLOPPINESS=locale ${CCACHE})
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Layers.cmake)
 
 foreach(layer IN LISTS KEELSON_LAYERS)

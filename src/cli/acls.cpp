@@ -102,7 +102,7 @@ Result<std::set<tools::AclEntry>> read_entries(const Arguments& arguments,
   return entries;
 }
 
-Result<> check_options(const Arguments& arguments) {
+Result<> check_acl_options(const Arguments& arguments) {
   TRY(arguments.only_with({"--list"}, {"--principal"}));
   TRY(arguments.only_with({"--add", "--remove"},
                           {"--producer", "--consumer", "--allow-principal", "--deny-principal"}));
@@ -125,7 +125,7 @@ Result<> check_options(const Arguments& arguments) {
 
 Result<> acls(const Arguments& arguments) {
   const std::string action = TRY(arguments.exactly_one({"--list", "--add", "--remove"}));
-  TRY(check_options(arguments));
+  TRY(check_acl_options(arguments));
   const std::vector<AclPattern> patterns = TRY(read_patterns(arguments));
   client::Admin admin(TRY(read_bootstrap(arguments)));
   if (action == "--list")

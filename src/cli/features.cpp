@@ -12,7 +12,7 @@ namespace {
 
 using Direction = tools::FeatureUpdate::Action;
 
-Result<> describe(const Arguments& arguments) {
+Result<> describe_features(const Arguments& arguments) {
   client::Admin admin(TRY(read_bootstrap(arguments)));
   return tools::describe_features(admin, TRY(arguments.node_id("--node-id")), std::cout);
 }
@@ -49,7 +49,7 @@ Command from_storage(std::string_view name) {
   return *std::ranges::find(commands, name, &Command::name);
 }
 
-std::string example(std::string_view words) {
+std::string features_example(std::string_view words) {
   return fmt::format("keelson features --bootstrap-controller localhost:9093 {}", words);
 }
 
@@ -68,22 +68,22 @@ Command features_command() {
           .subcommands = {
               {.name = "describe",
                .summary = "Show the levels that are supported and in force",
-               .example = example("describe"),
+               .example = features_example("describe"),
                .options = {{"--node-id", 0, "ID", "The node to ask"}},
-               .run = describe},
+               .run = describe_features},
               {.name = "upgrade",
                .summary = "Raise levels",
-               .example = example("upgrade --release-version 4.4"),
+               .example = features_example("upgrade --release-version 4.4"),
                .options = {release, metadata, level, dry_run},
                .run = change<Direction::upgrade>},
               {.name = "downgrade",
                .summary = "Lower levels",
-               .example = example("downgrade --feature share.version=1"),
+               .example = features_example("downgrade --feature share.version=1"),
                .options = {release, metadata, level, unsafe, dry_run},
                .run = change<Direction::downgrade>},
               {.name = "disable",
                .summary = "Lower levels to 0",
-               .example = example("disable --feature share.version"),
+               .example = features_example("disable --feature share.version"),
                .options = {name, unsafe, dry_run},
                .run = change<Direction::disable>},
               from_storage("version-mapping"),

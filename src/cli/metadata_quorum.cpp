@@ -9,7 +9,7 @@
 namespace keelson::cli {
 namespace {
 
-Result<> describe(const Arguments& arguments) {
+Result<> describe_quorum(const Arguments& arguments) {
   const bool status = TRY(arguments.exactly_one({"--status", "--replication"})) == "--status";
   TRY(arguments.at_most_one({"--status", "--human-readable"}));
 
@@ -45,7 +45,7 @@ Result<> remove_controller(const Arguments& arguments) {
       std::cout);
 }
 
-std::string example(std::string_view words) {
+std::string quorum_example(std::string_view words) {
   return fmt::format("keelson metadata-quorum --bootstrap-controller localhost:9093 {}", words);
 }
 
@@ -60,19 +60,19 @@ Command metadata_quorum_command() {
       .subcommands = {
           {.name = "describe",
            .summary = "Show the leader, the voters and the observers",
-           .example = example("describe --status"),
+           .example = quorum_example("describe --status"),
            .options = {{.name = "--status", .help = "A summary"},
                        {.name = "--replication", .help = "A row for each replica, with its lag"},
                        {.name = "--human-readable", .help = "With --replication, times as ages"}},
-           .run = describe},
+           .run = describe_quorum},
           {.name = "add-controller",
            .summary = "Make a running controller a voter; run it on that controller's host",
-           .example = example("--command-config controller.properties add-controller"),
+           .example = quorum_example("--command-config controller.properties add-controller"),
            .options = {dry_run},
            .run = add_controller},
           {.name = "remove-controller",
            .summary = "Take a voter out of the quorum",
-           .example = example("remove-controller -i 3 -d \"$DIRECTORY_ID\""),
+           .example = quorum_example("remove-controller -i 3 -d \"$DIRECTORY_ID\""),
            .options = {{"--controller-id", 'i', "ID", "Its node.id", true},
                        {"--controller-directory-id", 'd', "ID", "As describe shows it", true},
                        {.name = "--unregister", .help = "Also remove its registration"},

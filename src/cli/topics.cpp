@@ -10,7 +10,7 @@
 namespace keelson::cli {
 namespace {
 
-Result<> check_options(const Arguments& arguments) {
+Result<> check_topic_options(const Arguments& arguments) {
   const std::vector<std::string> reports{"--under-replicated-partitions",
                                          "--unavailable-partitions", "--under-min-isr-partitions",
                                          "--at-min-isr-partitions"};
@@ -66,7 +66,7 @@ Result<> create(client::Admin& admin, const Arguments& arguments) {
 Result<> topics(const Arguments& arguments) {
   const std::string action =
       TRY(arguments.exactly_one({"--list", "--describe", "--create", "--alter", "--delete"}));
-  TRY(check_options(arguments));
+  TRY(check_topic_options(arguments));
   const tools::TopicSelection selection = TRY(read_selection(arguments));
   client::Admin admin(TRY(read_bootstrap(arguments)));
   if (action == "--list") return tools::list_topics(admin, selection, std::cout);

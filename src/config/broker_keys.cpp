@@ -423,7 +423,7 @@ constexpr auto hidden_static_rows = std::to_array<Row>({
     {"unstable.feature.versions.enable", boolean, "false"},
 });
 
-std::vector<Key> make_keys() {
+std::vector<Key> make_broker_keys() {
   std::vector<Key> keys;
   const auto add = [&](std::span<const Row> rows, const Key& like) {
     for (const auto& [name, type, default_value] : rows) {
@@ -443,7 +443,7 @@ std::vector<Key> make_keys() {
 }  // namespace
 
 const KeyTable& broker_keys() {
-  static const KeyTable table(make_keys());
+  static const KeyTable table(make_broker_keys());
   return table;
 }
 

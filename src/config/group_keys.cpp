@@ -75,7 +75,7 @@ Key overriding(std::string_view setting, std::int64_t low = 0) {
   return key;
 }
 
-std::vector<Key> make_keys() {
+std::vector<Key> make_group_keys() {
   return {
       overriding("group.consumer.assignment.interval.ms"),
       overriding("group.consumer.assignor.offload.enable"),
@@ -167,7 +167,7 @@ Result<> check_session_outlasts_heartbeat(std::string_view protocol, const Value
 }  // namespace
 
 const KeyTable& group_keys() {
-  static const KeyTable table(make_keys());
+  static const KeyTable table(make_group_keys());
   return table;
 }
 

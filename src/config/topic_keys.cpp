@@ -74,7 +74,7 @@ Key throttled_replicas(std::string_view name) {
           .keeps_repeats = true};
 }
 
-std::vector<Key> make_keys() {
+std::vector<Key> make_topic_keys() {
   return {
       // Segments.
       at_least(1 << 20, int32, "segment.bytes", "1073741824", {{"log.segment.bytes"}}),
@@ -141,7 +141,7 @@ std::vector<Key> make_keys() {
 }  // namespace
 
 const KeyTable& topic_keys() {
-  static const KeyTable table(make_keys());
+  static const KeyTable table(make_topic_keys());
   return table;
 }
 

@@ -1,1 +1,1 @@
-keelson_library(controller PUBLIC keelson_security TEST GTest::gtest)
+keelson_library(controller FILE_BY_FILE PUBLIC keelson_security TEST GTest::gtest)

@@ -22,8 +22,8 @@ constexpr const char* elr = "eligible.leader.replicas.version";
 Update up(const char* name, std::int16_t level) { return {name, level, false, 1}; }
 Update down(const char* name, std::int16_t level) { return {name, level, false, 2}; }
 
-struct Cluster : testing::TestController {
-  explicit Cluster(std::int16_t level) : TestController(MetadataVersion{level}) {}
+struct ClusterAtLevel : testing::TestController {
+  explicit ClusterAtLevel(std::int16_t level) : TestController(MetadataVersion{level}) {}
 
   ErrorCode update(std::vector<Update> updates) {
     return submit(UpdateFeaturesRequest{.feature_updates = std::move(updates)}).error_code;
@@ -38,7 +38,7 @@ struct Cluster : testing::TestController {
 };
 
 TEST(UpdateFeatures, IsAllOrNothing) {
-  Cluster cluster(21);
+  ClusterAtLevel cluster(21);
   for (const Update& bad : {up("no.such", 0), up("group.version", 2), up("group.version", -1),
                             down("group.version", 1), Update{"group.version", 1, false, 0}}) {
     EXPECT_EQ(cluster.update({up(version, 22), bad}), refused);
@@ -51,7 +51,7 @@ TEST(UpdateFeatures, IsAllOrNothing) {
 }
 
 TEST(UpdateFeatures, DowngradesOnlyWhereTheFormatStayed) {
-  Cluster cluster(29);
+  ClusterAtLevel cluster(29);
   EXPECT_EQ(cluster.update({up(version, 23)}), refused);
   EXPECT_EQ(cluster.update({down(version, 22)}), refused);
   EXPECT_EQ(cluster.update({{version, 22, false, 3}}), refused);
@@ -61,7 +61,7 @@ TEST(UpdateFeatures, DowngradesOnlyWhereTheFormatStayed) {
 }
 
 TEST(UpdateFeatures, WaitsForEveryNodeToSupportTheLevel) {
-  Cluster cluster(20);
+  ClusterAtLevel cluster(20);
   BrokerRegistrationRequest old = cluster.registration(1);
   old.features = {{version, 1, 21}};
   cluster.submit(old);
@@ -78,7 +78,7 @@ TEST(UpdateFeatures, WaitsForEveryNodeToSupportTheLevel) {
 }
 
 TEST(UpdateFeatures, EnablingElrLeavesOneMinimumForTheCluster) {
-  Cluster cluster(22);
+  ClusterAtLevel cluster(22);
   const std::string key = "min.insync.replicas";
   const std::string self = fmt::to_string(cluster.config.node_id.value);
   cluster.config.properties.set(key, "2");
@@ -94,7 +94,7 @@ TEST(UpdateFeatures, EnablingElrLeavesOneMinimumForTheCluster) {
 }
 
 TEST(UpdateFeatures, KraftVersionIsOnlyChecked) {
-  Cluster cluster(33);
+  ClusterAtLevel cluster(33);
   EXPECT_EQ(cluster.update({up("kraft.version", 1)}), ok);
   EXPECT_TRUE(cluster.written.empty());
   cluster.kraft_version = 1;
@@ -104,7 +104,7 @@ TEST(UpdateFeatures, KraftVersionIsOnlyChecked) {
 
 // The fixture fails if a record holds more than the metadata.version in force can carry.
 TEST(UpdateFeatures, DecisionsFitEveryLevelOfARollingUpgrade) {
-  Cluster cluster(7);
+  ClusterAtLevel cluster(7);
   cluster.add_brokers({1, 2, 3});
   cluster.add_topic("old", {nodes({1, 2})});
   for (std::int16_t level = 7; level <= level_of(MetadataVersion::latest); ++level) {
@@ -123,11 +123,11 @@ TEST(UpdateFeatures, DecisionsFitEveryLevelOfARollingUpgrade) {
     cluster.fence(id);
     cluster.now += 1min;
     BrokerRegistrationRequest registration = cluster.registration(id);
-    registration.log_dirs.push_back(Cluster::directory(id, 1));
+    registration.log_dirs.push_back(ClusterAtLevel::directory(id, 1));
     ASSERT_EQ(cluster.submit(registration).error_code, ok);
     BrokerHeartbeatRequest heartbeat = cluster.heartbeat(id);
-    heartbeat.cordoned_log_dirs = {{Cluster::directory(id, 1)}};
-    heartbeat.offline_log_dirs = {Cluster::directory(id, 1)};
+    heartbeat.cordoned_log_dirs = {{ClusterAtLevel::directory(id, 1)}};
+    heartbeat.offline_log_dirs = {ClusterAtLevel::directory(id, 1)};
     EXPECT_FALSE(cluster.submit(heartbeat).is_fenced);
     EXPECT_EQ(cluster.broker(id).log_dirs.size(), level >= 17 ? 1 : 0);
     EXPECT_EQ(cluster.broker(id).cordoned_log_dirs.has_value(), level >= 30);
@@ -140,7 +140,7 @@ TEST(UpdateFeatures, DecisionsFitEveryLevelOfARollingUpgrade) {
 }
 
 TEST(UnregisterController, ForgetsAnotherController) {
-  Cluster cluster(32);
+  ClusterAtLevel cluster(32);
   cluster.add_controller(8);
   EXPECT_EQ(cluster.unregister_controller(cluster.config.node_id.value),
             ErrorCode::invalid_request);

@@ -15,7 +15,7 @@ constexpr Duration first_backoff_of_a_new_leader = 64ms;
 // What we know of a listener goes stale, since a firewall may have come between us.
 constexpr Duration refresh_period = 1min;
 // Probes take descriptors from the few that clients cannot have.
-constexpr int in_flight_max = 32;
+constexpr int probes_max = 32;
 
 }  // namespace
 
@@ -83,7 +83,7 @@ void BrokerWatch::enqueue(NodeId id) {
 }
 
 void BrokerWatch::send_probes() {
-  while (!queued_.empty() && in_flight_ < in_flight_max) {
+  while (!queued_.empty() && in_flight_ < probes_max) {
     const Probe probe = queued_.front();
     queued_.pop_front();
     Watched* watched = subject_of(probe);

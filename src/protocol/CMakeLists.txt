@@ -1,4 +1,4 @@
-keelson_library(protocol PUBLIC keelson_base absl::function_ref
+keelson_library(protocol FILE_BY_FILE PUBLIC keelson_base absl::function_ref
                 PRIVATE absl::strings nlohmann_json ${ISAL_LIBRARY} ZLIB::ZLIB
                         ${LZ4_LIBRARY} ${SNAPPY_LIBRARY} ${ZSTD_LIBRARY})
 

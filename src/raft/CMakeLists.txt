@@ -1,1 +1,1 @@
-keelson_library(raft PUBLIC keelson_protocol PRIVATE absl::strings)
+keelson_library(raft FILE_BY_FILE PUBLIC keelson_protocol PRIVATE absl::strings)

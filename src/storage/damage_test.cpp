@@ -14,10 +14,10 @@
 namespace keelson::storage {
 namespace {
 
-const Path directory = "/data/__cluster_metadata-0";
-const Path segment = directory / segment_name(Offset(0));
+const Path folder = "/data/__cluster_metadata-0";
+const Path segment = folder / segment_name(Offset(0));
 constexpr LogEnd snapshot_id{Epoch(2), Offset(3)};
-const Path snapshot = directory / snapshot_name(snapshot_id);
+const Path snapshot = folder / snapshot_name(snapshot_id);
 
 // A log of two epochs that ends at offset 8, and a snapshot within it.
 class DamageTest : public testing::Test {
@@ -31,8 +31,8 @@ class DamageTest : public testing::Test {
       EXPECT_TRUE(log.append(batch));
     }
     EXPECT_TRUE(log.sync());
-    EXPECT_TRUE(write_quorum_state(disk, directory, {Epoch(6)}, 0));
-    auto writer = SnapshotWriter::create(disk, directory, snapshot_id, {}, {}).value();
+    EXPECT_TRUE(write_quorum_state(disk, folder, {Epoch(6)}, 0));
+    auto writer = SnapshotWriter::create(disk, folder, snapshot_id, {}, {}).value();
     writer.add(TopicRecord{"orders", {1, 2}}, MetadataVersion::latest);
     EXPECT_TRUE(writer.finish());
   }
@@ -57,12 +57,12 @@ class DamageTest : public testing::Test {
   static bool is_damage(const auto& outcome) { return !outcome && outcome.error().is_damage; }
 
   MemoryDisk disk;
-  Log log = Log::open(disk, survey(disk, directory).value(), {}).value();
+  Log log = Log::open(disk, survey(disk, folder).value(), {}).value();
 };
 
 TEST_F(DamageTest, AnyFlippedBitInTheLogIsFoundAtStartUp) {
-  ASSERT_TRUE(move_commit_marker(disk, directory, {}));
-  with_each_bit_flipped(segment, [&] { EXPECT_TRUE(is_damage(survey(disk, directory))); });
+  ASSERT_TRUE(move_commit_marker(disk, folder, {}));
+  with_each_bit_flipped(segment, [&] { EXPECT_TRUE(is_damage(survey(disk, folder))); });
 }
 
 TEST_F(DamageTest, NoFlippedBitInTheLogIsServed) {
@@ -87,52 +87,52 @@ TEST_F(DamageTest, AnyFlippedBitInASnapshotIsFoundAndNotServed) {
   };
   ASSERT_EQ(serve().value(), read_file(disk, snapshot).value());
   with_each_bit_flipped(snapshot, [&] {
-    EXPECT_TRUE(is_damage(survey(disk, directory)));
+    EXPECT_TRUE(is_damage(survey(disk, folder)));
     EXPECT_TRUE(is_damage(serve()));
   });
 }
 
 TEST_F(DamageTest, AShortLogIsTornOnlyPastTheCommitMarker) {
   change_log([](Bytes& bytes) { bytes.resize(bytes.size() - 10); });
-  ASSERT_TRUE(move_commit_marker(disk, directory, {Epoch(6), Offset(6)}));
-  EXPECT_EQ(survey(disk, directory).value().end, Offset(6));
-  ASSERT_TRUE(move_commit_marker(disk, directory, {Epoch(6), Offset(8)}));
-  EXPECT_TRUE(is_damage(survey(disk, directory)));
+  ASSERT_TRUE(move_commit_marker(disk, folder, {Epoch(6), Offset(6)}));
+  EXPECT_EQ(survey(disk, folder).value().end, Offset(6));
+  ASSERT_TRUE(move_commit_marker(disk, folder, {Epoch(6), Offset(8)}));
+  EXPECT_TRUE(is_damage(survey(disk, folder)));
 }
 
 TEST_F(DamageTest, AHoleIsTornOnlyPastTheCommitMarkerOfOurOwnRun) {
   change_log([](Bytes& bytes) { std::fill_n(&bytes[512], 512, 0); });
-  EXPECT_TRUE(is_damage(survey(disk, directory)));
-  ASSERT_TRUE(move_commit_marker(disk, directory, {Epoch(6), Offset(6)}));
-  EXPECT_TRUE(is_damage(survey(disk, directory)));
-  ASSERT_TRUE(move_commit_marker(disk, directory, {Epoch(6), Offset(4)}));
-  EXPECT_EQ(survey(disk, directory).value().end, Offset(4));
-  ASSERT_TRUE(replace_file(disk, directory / "00000000000000000000.index", {}));
-  EXPECT_TRUE(is_damage(survey(disk, directory)));
+  EXPECT_TRUE(is_damage(survey(disk, folder)));
+  ASSERT_TRUE(move_commit_marker(disk, folder, {Epoch(6), Offset(6)}));
+  EXPECT_TRUE(is_damage(survey(disk, folder)));
+  ASSERT_TRUE(move_commit_marker(disk, folder, {Epoch(6), Offset(4)}));
+  EXPECT_EQ(survey(disk, folder).value().end, Offset(4));
+  ASSERT_TRUE(replace_file(disk, folder / "00000000000000000000.index", {}));
+  EXPECT_TRUE(is_damage(survey(disk, folder)));
 }
 
 TEST_F(DamageTest, ASnapshotThatTheLogCanReplaceCostsNoRepair) {
   disk.flip(snapshot.native(), 100, 1);
-  const Damage damage = assess_damage(disk, directory).value();
+  const Damage damage = assess_damage(disk, folder).value();
   EXPECT_FALSE(damage.loses_records);
   ASSERT_TRUE(set_aside(disk, damage));
-  const Survey left = survey(disk, directory).value();
+  const Survey left = survey(disk, folder).value();
   EXPECT_FALSE(left.repairing);
   EXPECT_TRUE(left.snapshots.empty());
   EXPECT_EQ(left.end, Offset(8));
 }
 
 TEST_F(DamageTest, ASegmentThatASnapshotCoversCostsNoRepair) {
-  log = Log::open(disk, survey(disk, directory).value(), {.segment_bytes = 1}).value();
+  log = Log::open(disk, survey(disk, folder).value(), {.segment_bytes = 1}).value();
   ASSERT_TRUE(log.append(data_batch(Offset(8), Epoch(6))) && log.sync());
   disk.flip(segment.native(), 700, 1);
-  EXPECT_TRUE(assess_damage(disk, directory).value().loses_records);
+  EXPECT_TRUE(assess_damage(disk, folder).value().loses_records);
 
-  ASSERT_TRUE(SnapshotWriter::create(disk, directory, {Epoch(6), Offset(8)}, {}, {})->finish());
-  const Damage damage = assess_damage(disk, directory).value();
+  ASSERT_TRUE(SnapshotWriter::create(disk, folder, {Epoch(6), Offset(8)}, {}, {})->finish());
+  const Damage damage = assess_damage(disk, folder).value();
   EXPECT_FALSE(damage.loses_records);
   ASSERT_TRUE(set_aside(disk, damage));
-  const Survey left = survey(disk, directory).value();
+  const Survey left = survey(disk, folder).value();
   EXPECT_EQ(left.start, Offset(8));
   EXPECT_EQ(left.end, Offset(10));
 }
@@ -140,24 +140,24 @@ TEST_F(DamageTest, ASegmentThatASnapshotCoversCostsNoRepair) {
 TEST_F(DamageTest, ATrimmedTailIsKept) {
   Bytes whole = read_file(disk, segment).value();
   change_log([](Bytes& bytes) { bytes.pop_back(); });
-  ASSERT_TRUE(Log::open(disk, survey(disk, directory).value(), {}));
+  ASSERT_TRUE(Log::open(disk, survey(disk, folder).value(), {}));
   whole.pop_back();
   whole.erase(whole.begin(), whole.begin() + std::ssize(read_file(disk, segment).value()));
-  EXPECT_EQ(read_file(disk, directory / "keelson-torn-tail").value(), whole);
+  EXPECT_EQ(read_file(disk, folder / "keelson-torn-tail").value(), whole);
 }
 
 TEST_F(DamageTest, NoCrashLeavesAShortLogUnmarked) {
-  ASSERT_TRUE(move_commit_marker(disk, directory, {Epoch(6), Offset(8)}));
+  ASSERT_TRUE(move_commit_marker(disk, folder, {Epoch(6), Offset(8)}));
   disk.flip(segment.native(), 700, 1);
   const Bytes damaged = read_file(disk, segment).value();
   Random random(1);
-  for (int steps = 0; !survey(disk, directory); ++steps) {
+  for (int steps = 0; !survey(disk, folder); ++steps) {
     disk.fail_after(steps);
-    std::ignore = set_aside(disk, assess_damage(disk, directory).value());
+    std::ignore = set_aside(disk, assess_damage(disk, folder).value());
     disk.fail_after({});
     disk.lose_power(random);
   }
-  const Survey left = survey(disk, directory).value();
+  const Survey left = survey(disk, folder).value();
   EXPECT_TRUE(left.repairing);
   EXPECT_EQ(left.end, snapshot_id.offset);
   EXPECT_EQ(read_file(disk, segment.string() + ".damaged-1").value(), damaged);

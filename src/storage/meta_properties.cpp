@@ -7,7 +7,7 @@
 namespace keelson::storage {
 namespace {
 
-constexpr std::string_view file_name = "meta.properties";
+constexpr std::string_view properties_file = "meta.properties";
 
 Result<MetaProperties> interpret(const config::Properties& properties) {
   const auto value = [&](std::string_view key) {
@@ -39,7 +39,7 @@ Result<MetaProperties> interpret(const config::Properties& properties) {
 }  // namespace
 
 Result<std::optional<MetaProperties>> read_meta_properties(Disk& disk, const Path& directory) {
-  const Path path = directory / file_name;
+  const Path path = directory / properties_file;
   if (!TRY(disk.exists(path))) return std::nullopt;
   const Bytes contents = TRY(read_file(disk, path));
   return config::Properties::parse(text_of(contents), path.string()).and_then(interpret);
@@ -51,7 +51,7 @@ Result<> write_meta_properties(Disk& disk, const Path& directory, const MetaProp
   properties.set("cluster.id", meta.cluster_id);
   properties.set("node.id", fmt::to_string(meta.node_id.value));
   if (meta.directory_id) properties.set("directory.id", meta.directory_id->to_string());
-  return replace_file(disk, directory / file_name, bytes_of(properties.to_text()));
+  return replace_file(disk, directory / properties_file, bytes_of(properties.to_text()));
 }
 
 }  // namespace keelson::storage

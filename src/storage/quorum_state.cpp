@@ -5,7 +5,7 @@
 namespace keelson::storage {
 namespace {
 
-constexpr std::string_view file_name = "quorum-state";
+constexpr std::string_view state_file = "quorum-state";
 
 std::optional<std::int32_t> integer_at(const nlohmann::json& json, const char* key) {
   const auto found = json.find(key);
@@ -39,7 +39,7 @@ std::optional<ElectionState> parse(std::string_view text) {
 }  // namespace
 
 Result<ElectionState> read_quorum_state(Disk& disk, const Path& directory) {
-  const Path path = directory / file_name;
+  const Path path = directory / state_file;
   if (!TRY(disk.exists(path))) return ElectionState();
   const Bytes contents = TRY(read_file(disk, path));
   if (const auto state = parse(text_of(contents))) return *state;
@@ -61,7 +61,7 @@ Result<> write_quorum_state(Disk& disk, const Path& directory, const ElectionSta
                         common)
           : fmt::format(R"({{{},"votedDirectoryId":"{}","data_version":1}})", common,
                         voted.directory);
-  return replace_file(disk, directory / file_name, bytes_of(line));
+  return replace_file(disk, directory / state_file, bytes_of(line));
 }
 
 }  // namespace keelson::storage

@@ -6,6 +6,7 @@ add_library(keelson_sim STATIC ${sources})
 target_include_directories(keelson_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(keelson_sim PUBLIC keelson_api keelson_storage_testing)
 target_compile_options(keelson_sim PRIVATE $<$<CONFIG:Release>:-O1>)
+compile_by_folder(keelson_sim)
 
 add_executable(simulate main.cpp)
 target_link_libraries(simulate PRIVATE keelson_sim)
@@ -17,4 +18,5 @@ add_test(NAME sim_data_seeds COMMAND simulate seeds 1000000000000 $<IF:$<CONFIG:
 add_executable(sim_test ${scenarios})
 target_link_libraries(sim_test PRIVATE keelson_sim GTest::gtest_main)
 target_compile_options(sim_test PRIVATE -O0)
+compile_by_folder(sim_test)
 add_test(NAME sim_scenarios COMMAND sim_test)

@@ -8,7 +8,7 @@ using broker::Partition;
 using broker::PartitionLog;
 using security::AclOperation;
 
-constexpr Version first_with_topic_ids = 13;
+constexpr Version first_fetch_by_id = 13;
 // Below this, copying costs less than a system call of its own.
 constexpr std::size_t zero_copy_bytes_min = 16 * kibibyte;
 
@@ -82,7 +82,7 @@ class Fetch {
 
   void resolve(const FetchRequest::Topic& wanted, ErrorCode denial) {
     const metadata::Topics& topics = exchange_.image().topics;
-    const bool by_id = exchange_.version() >= first_with_topic_ids;
+    const bool by_id = exchange_.version() >= first_fetch_by_id;
     const metadata::Topic* topic = by_id ? topics.find(wanted.topic_id) : topics.find(wanted.topic);
     if (denial == ErrorCode::none && by_id && topic == nullptr)
       denial = ErrorCode::unknown_topic_id;

@@ -10,7 +10,7 @@ using security::AclOperation;
 
 constexpr std::int16_t all_replicas = -1;
 constexpr Version first_with_zstd = 7;
-constexpr Version first_with_topic_ids = 13;
+constexpr Version first_produce_by_id = 13;
 
 class Produce {
  public:
@@ -19,7 +19,7 @@ class Produce {
 
   void append(ProduceRequest::Topic& data, bool is_transactional) {
     const metadata::Topics& topics = exchange_.image().topics;
-    const bool by_id = exchange_.version() >= first_with_topic_ids;
+    const bool by_id = exchange_.version() >= first_produce_by_id;
     const metadata::Topic* topic = by_id ? topics.find(data.topic_id) : topics.find(data.name);
     const ApiResult<> allowed = admit(topic != nullptr ? topic->name : data.name,
                                       by_id && topic == nullptr, is_transactional);

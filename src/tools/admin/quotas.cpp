@@ -23,7 +23,7 @@ constexpr std::array<EntityType, 3> entity_types{{{"users", "user", "user-princi
                                                   {"clients", "client-id", "client-id"},
                                                   {"ips", "ip", "ip"}}};
 
-Catalog::QuotaFilter filter_for(const std::vector<ConfigEntity>& entities) {
+Catalog::QuotaFilter quota_filter_for(const std::vector<ConfigEntity>& entities) {
   Catalog::QuotaFilter filter;
   for (const auto& [type, name] : entities)
     filter.emplace(std::ranges::find(entity_types, type, &EntityType::flag)->on_the_wire, name);
@@ -123,7 +123,7 @@ Result<> describe_quotas_and_users(client::Admin& admin, const std::vector<Confi
   // The built-in broker has users, but no quotas.
   if (!is_about_users(entities) || admin.asks_controllers() ||
       TRY(admin.offers(DescribeClientQuotasRequest::schema))) {
-    std::vector<Catalog::Quota> quotas = TRY(catalog.quotas(filter_for(entities)));
+    std::vector<Catalog::Quota> quotas = TRY(catalog.quotas(quota_filter_for(entities)));
     order_as_java(quotas, java_buckets(quotas.size(), quotas.size()),
                   [](const Catalog::Quota& quota) {
                     std::uint32_t hash = 31;
@@ -149,7 +149,7 @@ Result<> alter_quotas_or_user(client::Admin& admin, const std::vector<ConfigEnti
 
   AlterClientQuotasRequest request{.entries = {{}}};
   auto& entry = request.entries[0];
-  for (const auto& [type, name] : filter_for(entities))
+  for (const auto& [type, name] : quota_filter_for(entities))
     entry.entity.push_back({type, name == "" ? std::nullopt : name});
   for (const auto& [key, text] : changes) {
     double value = 0;
