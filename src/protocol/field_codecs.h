@@ -130,7 +130,8 @@ void write(Writer& out, const std::optional<T>& value) {
 template <class T>
   requires(!Sized<T>)
 void read(Reader& in, std::optional<T>& value) {
-  in.integer<std::int8_t>() < 0 ? value.reset() : read(in, value.emplace());
+  // Clang takes a nested struct with default values to have no default constructor for emplace().
+  in.integer<std::int8_t>() < 0 ? value.reset() : read(in, value.emplace(T()));
 }
 template <class T>
   requires(!Sized<T>)
