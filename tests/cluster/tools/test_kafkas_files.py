@@ -7,8 +7,7 @@ import shutil
 import pytest
 
 from tests.cluster.harness import topics
-from tests.cluster.harness.agent import TOOLS
-from tests.cluster.harness.programs import java_command, keelson, run
+from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.state import offset_of
 from tests.cluster.harness.waiting import wait_for
 
@@ -28,7 +27,7 @@ SHELL_COMMANDS = [
 
 @pytest.fixture
 def snapshot(kafka, tmp_path):
-    """A copy, since Kafka's shell refuses the directory of a running node."""
+    """A copy, which retention cannot delete."""
     [controller] = kafka.controllers
     end = kafka.quorum()["high_watermark"]
     wait_for("a snapshot", lambda: offset_of(controller.snapshots()[-1]) >= end)
@@ -37,11 +36,10 @@ def snapshot(kafka, tmp_path):
 
 
 @pytest.mark.parametrize("command", SHELL_COMMANDS)
-def test_shell_prints_what_kafkas_does(snapshot, command):
-    words = ("--snapshot", snapshot, *command.split())
-    # In a JVM of its own, since its loader's threads outlive it and can halt the agent.
-    kafkas = run(*java_command(TOOLS["metadata-shell"]), *words).checked()
-    assert keelson("metadata-shell", *words).checked() == kafkas
+def test_shell_prints_what_kafkas_does(agent, snapshot, command):
+    words = (snapshot, *command.split())
+    kafkas = agent.tool("metadata-shell-command", *words).checked()
+    assert keelson("metadata-shell", "--snapshot", *words).checked() == kafkas
 
 
 def test_shell_reads_a_running_node_as_it_is_and_as_it_was(kafka):
