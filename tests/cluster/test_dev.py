@@ -89,6 +89,15 @@ def test_printed_kcat_line_works_and_messages_outlive_a_run(dev):
         assert dev.interrupt() == 0
 
 
+@pytest.mark.parametrize("dev", [1, 3], indirect=True)
+def test_ports_can_change_after_the_voters_have_gone_into_the_log(dev):
+    assert try_kcat_line(dev.run(*dev.by_port)) == ["hello"]
+    features = ("features", "--bootstrap-controller", dev.endpoints[0].address)
+    keelson(*features, "upgrade", "--feature", "kraft.version=1").checked()
+    assert dev.interrupt() == 0
+    assert try_kcat_line(dev.run("--port", free_ports(7)[0])) == ["hello", "hello"]
+
+
 def test_controller_port_alone_leaves_the_port_below_it_to_kafka(dev):
     assert try_kcat_line(dev.run(*dev.by_controller_port)) == ["hello"]
     assert dev.leader()[1] in dev.endpoints

@@ -7,7 +7,11 @@
 #include "base/text.h"
 #include "config/node_config.h"
 #include "net/listener.h"
+#include "node/startup.h"
+#include "storage/data_directories.h"
+#include "storage/file_names.h"
 #include "tools/format.h"
+#include "tools/recovery/set_endpoints.h"
 
 namespace keelson::tools {
 namespace {
@@ -141,6 +145,15 @@ Settings settings_for(const DevNode& node, std::string roles, std::string listen
           {"log.dirs", (node.config.parent_path() / "data").string()}};
 }
 
+// An upgrade of kraft.version puts the voters in the log, with the ports of that run.
+Result<> move_voters(Disk& disk, const config::NodeConfig& config, std::ostream& out) {
+  const Path metadata_dir = storage::configured_directories(config).front();
+  const auto found = storage::survey(disk, storage::partition_directory(metadata_dir));
+  // Damage is the node's to repair.
+  if (!found || node::stored_voters(*found, config).kraft_version() == 0) return {};
+  return set_endpoints(disk, config, config.quorum.voters, true, out);
+}
+
 Result<> prepare_node(Disk& disk, const DevNode& node, const DevDirectory& dev) {
   Settings settings =
       settings_for(node, "controller", fmt::format("CONTROLLER://{}", node.address), dev);
@@ -157,8 +170,9 @@ Result<> prepare_node(Disk& disk, const DevNode& node, const DevDirectory& dev) 
   }
   const Properties properties = TRY(update_properties(disk, node.config, settings, defaults));
   std::ostringstream unseen;
-  return format(disk, TRY(config::parse_node_config(properties)),
-                {.cluster_id = dev.cluster_id, .ignore_formatted = true}, unseen);
+  const config::NodeConfig config = TRY(config::parse_node_config(properties));
+  TRY(format(disk, config, {.cluster_id = dev.cluster_id, .ignore_formatted = true}, unseen));
+  return move_voters(disk, config, unseen);
 }
 
 Result<> prepare_kafka_broker(Disk& disk, const DevDirectory& dev) {
