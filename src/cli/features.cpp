@@ -46,7 +46,9 @@ Result<> change(const Arguments& arguments) {
 // Kafka has these in both tools.
 Command from_storage(std::string_view name) {
   const std::vector<Command> commands = storage_command().subcommands;
-  return *std::ranges::find(commands, name, &Command::name);
+  Command command = *std::ranges::find(commands, name, &Command::name);
+  command.example.replace(0, command.example.find(name), "keelson features ");
+  return command;
 }
 
 std::string features_example(std::string_view words) {

@@ -147,6 +147,9 @@ Result<> alter_quotas_or_user(client::Admin& admin, const std::vector<ConfigEnti
     return alter_passwords(admin, entities[0].name.value(), changes);
   }
 
+  if (!admin.asks_controllers() && !TRY(admin.offers(AlterClientQuotasRequest::schema)))
+    return fail(
+        "this broker has no client quotas; to store one anyway, use --bootstrap-controller");
   AlterClientQuotasRequest request{.entries = {{}}};
   auto& entry = request.entries[0];
   for (const auto& [type, name] : quota_filter_for(entities))

@@ -52,9 +52,13 @@ Result<raft::VoterSet> readdress(const raft::VoterSet& voters,
     const Address& address = given->second;
     if (voter.key.id == own.self.id) {
       const Address advertised = raft::address_on(own.endpoints, own.listener).value_or(address);
-      if (advertised == address) continue;
-      return fail("--voters puts this node at {}, but it advertises {}; correct one of them",
-                  address, advertised);
+      if (advertised != address) {
+        return fail("--voters puts this node at {}, but it advertises {}; correct one of them",
+                    address, advertised);
+      }
+      fmt::print(out, "- Voter {} is this node, and announces {} by itself.\n", voter.key.id,
+                 address);
+      continue;
     }
     const std::optional<Address> old = raft::address_on(voter.endpoints, own.listener);
     if (old == address) continue;

@@ -25,8 +25,8 @@ Problem without_leader(const Observation& seen) {
       seen.contacts, [](const auto& contact) { return contact.epoch.has_value(); });
   if (answering == 0) {
     return {Health::no_leader, "unreachable", "No controller answers.",
-            "Check the addresses, that the controllers are running, and whether they need "
-            "--command-config."};
+            "See what each address gave. Check the addresses, that the controllers are running, "
+            "and the login in --command-config, if they need one."};
   }
   if (2 * answering > std::ssize(seen.contacts)) {
     return {Health::no_leader, "no_leader",
@@ -92,7 +92,8 @@ class Diagnosis {
         add(Health::degraded, "new_disk",
             fmt::format("Voter {} is back with a new disk, {}, and has no vote.", id,
                         successor->key.directory),
-            fmt::format("Run `keelson metadata-quorum remove-controller -i {} -d {}`, and then "
+            fmt::format("Run `keelson metadata-quorum --bootstrap-controller HOST:PORT "
+                        "remove-controller -i {} -d {}`, and then "
                         "`add-controller` on its host.",
                         id, directory));
       } else {
@@ -119,18 +120,19 @@ class Diagnosis {
       add(Health::degraded, "broker_down",
           fmt::format("These brokers are fenced: {}.", ids(fenced)),
           "Start them. For one that is gone for good, move its partitions and run `keelson cluster "
-          "unregister --id ID`.");
+          "unregister --bootstrap-controller HOST:PORT --id ID`.");
     }
     if (const std::int64_t count = metadata.census.offline; count > 0) {
       add(Health::degraded, "offline_partitions",
           fmt::format("Partitions without a leader: {}.", count),
           "Start a broker that last had all their records. `keelson topics --describe "
-          "--unavailable-partitions` names those under Elr.");
+          "--unavailable-partitions --bootstrap-controller HOST:PORT` names those under Elr.");
     }
     if (const std::int64_t count = metadata.census.under_replicated; count > 0) {
       add(Health::degraded, "under_replicated",
           fmt::format("Partitions with a replica out of sync: {}.", count),
-          "`keelson topics --describe --under-replicated-partitions` shows which brokers are "
+          "`keelson topics --describe --under-replicated-partitions --bootstrap-controller "
+          "HOST:PORT` shows which brokers are "
           "missing from the ISRs.");
     }
   }
@@ -179,7 +181,7 @@ class Diagnosis {
                       "rising past {}.",
                       role, id, version ? to_string(*version) : fmt::to_string(newest)),
           fmt::format("Start it on a newer release or, if it is gone for good, run `keelson "
-                      "cluster unregister{} --id {}`.",
+                      "cluster unregister{} --bootstrap-controller HOST:PORT --id {}`.",
                       role == "broker" ? "" : "-controller", id));
     }
   }

@@ -151,3 +151,10 @@ def test_removal_of_more_acls_than_may_be_meant_is_refused(node, flags, remedy):
         "acls", "--bootstrap-server", node.broker.address, "--remove", "--force", *flags.split()
     )
     assert output.status == 1 and remedy in output.stderr
+
+
+def test_quota_through_the_built_in_broker_is_refused_with_the_way_round(node):
+    change = ("--alter", "--user", "u", "--add-config", "producer_byte_rate=100")
+    refused = keelson("configs", "--bootstrap-server", node.broker.address, *change)
+    assert refused.status == 1 and "use --bootstrap-controller" in refused.stderr
+    keelson("configs", "--bootstrap-controller", node.address, *change).checked()

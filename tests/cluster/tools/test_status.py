@@ -59,8 +59,8 @@ def test_remedy_for_a_new_disk_works(make_cluster):
     cluster.replace_disk(cluster.followers()[0])
     cluster.start()
     remedy = wait_for_status(cluster, 1, "new_disk", "even_voters")["problems"][0]["remedy"]
-    _, command, *rest = remedy.split("`")[1].split()
-    keelson(command, "--bootstrap-controller", cluster.leader().address, *rest).checked()
+    _, *words = remedy.split("`")[1].replace("HOST:PORT", cluster.leader().address).split()
+    keelson(*words).checked()
     wait_for_status(cluster, 0)
     assert '"User:ANONYMOUS" from 127.0.0.1: voter ' in cluster.leader().log()
 
