@@ -19,7 +19,8 @@ LINT_PACKAGES := clang-format-19 clang-tidy-19
 VENV := build/venv/bin
 KAFKA := build/kafka/$(KAFKA_VERSION)/.complete
 # The releases from which the tests also migrate.
-OLDER_KAFKA := build/kafka/4.1.1/.complete build/kafka/3.9.1/.complete
+OLDER_RELEASES := 4.1.1 3.9.1
+OLDER_KAFKA := $(OLDER_RELEASES:%=build/kafka/%/.complete)
 CXX_FILES = $(shell find src tests bench -name '*.h' -o -name '*.cpp')
 export KAFKA_VERSION
 
@@ -57,6 +58,7 @@ SIDE_BY_SIDE ?= --numprocesses=3 --dist=loadfile
 test: $(TEST_SETUP)
 	$(call compile,release,all)
 	ctest --preset release --parallel $$(nproc)
+	$(VENV)/python -m tests.cluster.harness.class_archive $(KAFKA_VERSION) $(OLDER_RELEASES)
 	$(VENV)/pytest $(SIDE_BY_SIDE) $(ARGS)
 	$(PYTHON) scripts/mutants.py damaged_voter_votes
 

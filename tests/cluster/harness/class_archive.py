@@ -1,5 +1,6 @@
 """Kafka's classes, parsed once and then mapped by every JVM, which halves the cost of a start."""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -31,3 +32,17 @@ def prepare(agent: Agent, release: str) -> None:
             cluster.admin("create_topic", topic="any")
             cluster.nodes[0].stop()
         (folder / archive.name).rename(archive)
+
+
+def main(releases: list[str]) -> None:
+    """A JVM that records starts slowly, so `make test` does it before tests compete for cores."""
+    missing = [release for release in releases if not class_archive(release).exists()]
+    if not missing:
+        return
+    with tempfile.TemporaryDirectory() as folder, Agent(Path(folder)) as agent:
+        for release in missing:
+            prepare(agent, release)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
