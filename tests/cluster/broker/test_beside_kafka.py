@@ -74,11 +74,13 @@ def test_group_passes_from_one_coordinator_to_the_other(pair, agent, topic, firs
     group = group_on(pair, first, topic)
     with Confluent(pair.bootstrap, agent).consumer(topic) as member:
         member.subscribe([topic])
-        member.commit(member.poll(30), asynchronous=False)
+        message = member.poll(30)
+        member.commit(message, asynchronous=False)
+        # Kafka's coordinator answers as of the high watermark that it took over with, and can miss
+        # the next rise. A second write tells the follower that the first is committed.
+        member.commit(message, asynchronous=False)
         before = group.describe()
         group_on(pair, second, topic)
-        # Kafka's coordinator answers as of its high watermark, which may lag when it takes over.
-        wait_for("the commit to be visible", group.offsets)
         assert group.describe() == before
         assert group.offsets() == {(topic, 0): 1}
 

@@ -96,7 +96,9 @@ def test_history_and_status_explain_a_brokers_stop(kafka):
         "story-0 ISR 101 → 101,102: broker 102 caught up",
         "story-0 leader 101 → 102: the preferred leader was elected",
     ]
-    everything = keelson("history", "--dir", leaving.data).checked()
+    # A broker's copy may begin with a snapshot, so only the controller's has the first election.
+    assert "story was created" in keelson("history", "--dir", leaving.data).checked()
+    everything = keelson("history", "--dir", controller.data).checked()
     assert "controller 1 in epoch 1: elected by 1" in everything
     assert "user alice has a new SCRAM-SHA-256 password" in everything
 
