@@ -1,12 +1,12 @@
 """Concurrent writers, and the check of what they were told against the logs that remain."""
 
+import functools
 import itertools
 import re
-import threading
 import time
 from dataclasses import dataclass
-from typing import Self
 
+from tests.cluster.harness.background import Background
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import Endpoint
 from tests.cluster.harness.waiting import wait_for
@@ -22,24 +22,13 @@ class Write:
     acknowledged: float
 
 
-class History:
+class History(Background):
     """Writes to the controllers for the length of a `with` block. No write is sent twice."""
 
     def __init__(self, cluster: Cluster, writers: int = 4) -> None:
+        super().__init__(*(functools.partial(self._write, n) for n in range(writers)))
         self._cluster = cluster
         self.acknowledged: list[Write] = []
-        self._done = threading.Event()
-        self._threads = [threading.Thread(target=self._write, args=[n]) for n in range(writers)]
-
-    def __enter__(self) -> Self:
-        for thread in self._threads:
-            thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._done.set()
-        for thread in self._threads:
-            thread.join()
 
     def wait_for_flow(self) -> None:
         now = time.monotonic()

@@ -4,10 +4,9 @@ import asyncio
 import contextlib
 import functools
 import re
-import threading
 from collections.abc import Iterable, Sequence
-from typing import Self
 
+from tests.cluster.harness.background import Background
 from tests.cluster.harness.node import Node
 from tests.cluster.harness.ports import free_ports
 
@@ -15,29 +14,20 @@ from tests.cluster.harness.ports import free_ports
 CALLER = re.compile(rb"raft-client-(\d)")
 
 
-class Proxies:
+class Proxies(Background):
     """Points the nodes of a static quorum, which must not have started, at one another's proxy.
 
     Across a cut nothing arrives and nothing is refused. What was sent arrives once it heals.
     """
 
     def __init__(self, nodes: Sequence[Node]) -> None:
+        super().__init__(lambda: asyncio.run(self._serve()))
         self._ports = dict(zip(nodes, free_ports(len(nodes)), strict=True))
         self._cut: frozenset[tuple[int, int]] = frozenset()
-        self._done = threading.Event()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()))
         voters = ",".join(f"{node.id}@127.0.0.1:{port}" for node, port in self._ports.items())
         for node, port in self._ports.items():
             advertised = f"CONTROLLER://127.0.0.1:{port}"
             node.configure({"controller.quorum.voters": voters, "advertised.listeners": advertised})
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._done.set()
-        self._thread.join()
 
     def cut_off(self, side: Iterable[Node], one_way: bool = False) -> None:
         """From the others. With `one_way` it still hears them."""

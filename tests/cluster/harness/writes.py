@@ -1,34 +1,24 @@
 """A stream of admin writes that goes on while a test changes the quorum."""
 
 import itertools
-import threading
-from typing import Self
 
+from tests.cluster.harness.background import Background
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import Endpoint
 from tests.cluster.harness.state import states
 from tests.cluster.harness.waiting import wait_for
 
 
-class Writes:
+class Writes(Background):
     """Gives a quota to one new client after another, for the length of a `with` block.
 
     The requests go through the brokers or, if there are none, to the controllers.
     """
 
     def __init__(self, cluster: Cluster) -> None:
+        super().__init__(self._write)
         self._cluster = cluster
         self._acknowledged: list[str] = []
-        self._done = threading.Event()
-        self._thread = threading.Thread(target=self._write)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._done.set()
-        self._thread.join()
 
     def wait_for_flow(self) -> None:
         """Until writes that start from now on have been acknowledged."""
