@@ -4,6 +4,7 @@ import contextlib
 import io
 
 from tests.cluster.harness.endpoint import CONTROLLERS, DESCRIBE_QUORUM, set_quota
+from tests.cluster.harness.errors import CLUSTER_DENIED, errors_in
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.security import STANDARD_AUTHORIZER
 from tests.cluster.harness.waiting import wait_for
@@ -16,9 +17,6 @@ DENY, ALLOW = 2, 3
 ALL, READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, CLUSTER_ACTION = range(2, 10)
 DESCRIBE_CONFIGS, ALTER_CONFIGS = 10, 11
 TOPIC_CONFIGS, BROKER_CONFIGS, LOGGERS, METRICS_CONFIGS, GROUP_CONFIGS = 2, 4, 8, 16, 32
-
-UNKNOWN_TOPIC, TOPIC_DENIED, GROUP_DENIED, CLUSTER_DENIED = 3, 29, 30, 31
-INVALID_REQUEST, SECURITY_DISABLED, THROTTLED = 42, 54, 89
 
 SETTINGS = {
     "authorizer.class.name": STANDARD_AUTHORIZER,
@@ -101,13 +99,6 @@ CHECKED_BY_RESOURCE = {
 }
 HANDSHAKES = {"ApiVersions", "SaslHandshake", "SaslAuthenticate"}
 OPEN = HANDSHAKES | {"RenewDelegationToken", "ExpireDelegationToken"}
-
-
-def errors_in(value):
-    """Every error code in a response, at any depth."""
-    if isinstance(value, dict):
-        return {value.get("error_code", 0)} - {0} | errors_in(list(value.values()))
-    return set().union(*map(errors_in, value)) if isinstance(value, list) else set()
 
 
 class Guarded:

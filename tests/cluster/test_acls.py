@@ -14,7 +14,6 @@ from tests.cluster.guarded import (
     CHECKED_BY_RESOURCE,
     CLUSTER_ACTION,
     CLUSTER_APIS,
-    CLUSTER_DENIED,
     CREATE,
     DELETE,
     DENY,
@@ -23,8 +22,6 @@ from tests.cluster.guarded import (
     ELSEWHERE,
     GROUP,
     GROUP_CONFIGS,
-    GROUP_DENIED,
-    INVALID_REQUEST,
     LITERAL,
     LOGGERS,
     MATCH,
@@ -32,23 +29,29 @@ from tests.cluster.guarded import (
     OPEN,
     PREFIXED,
     READ,
-    SECURITY_DISABLED,
     SETTINGS,
     SOFTWARE,
-    THROTTLED,
     TOPIC,
     TOPIC_CONFIGS,
-    TOPIC_DENIED,
-    UNKNOWN_TOPIC,
     Guarded,
     acl,
     acl_filter,
-    errors_in,
     new_topics,
     served_by,
 )
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.endpoint import CONTROLLERS, DESCRIBE_QUORUM, set_quota
+from tests.cluster.harness.errors import (
+    CLUSTER_DENIED,
+    GROUP_DENIED,
+    INVALID_REQUEST,
+    SECURITY_DISABLED,
+    THROTTLED,
+    TOPIC_DENIED,
+    UNKNOWN_SERVER_ERROR,
+    UNKNOWN_TOPIC,
+    errors_in,
+)
 from tests.cluster.harness.waiting import wait_for
 
 
@@ -272,8 +275,8 @@ def test_node_that_lacks_the_acls_neither_allows_nor_denies(make_quorum):
     wait_for("the node to listen", lambda: node.ask("ApiVersions", SOFTWARE))
     for api in ("Vote", "Fetch"):
         response = node.ask(api, ELSEWHERE)
-        # We disconnect. Kafka answers UNKNOWN_SERVER_ERROR.
-        assert response is None or response["error_code"] == -1
+        # We disconnect. Kafka answers.
+        assert response is None or response["error_code"] == UNKNOWN_SERVER_ERROR
 
 
 def test_denial_holds_from_the_first_answer_after_a_restart(make_quorum):
@@ -285,7 +288,7 @@ def test_denial_holds_from_the_first_answer_after_a_restart(make_quorum):
     guarded.node.start()
 
     def verdict():
-        return errors_in(guarded.node.ask("Vote", ELSEWHERE)) - {-1}
+        return errors_in(guarded.node.ask("Vote", ELSEWHERE)) - {UNKNOWN_SERVER_ERROR}
 
     assert wait_for("an answer", verdict) == {CLUSTER_DENIED}
 

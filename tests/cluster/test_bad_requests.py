@@ -6,11 +6,11 @@ import struct
 import pytest
 
 from tests.cluster.harness.endpoint import DESCRIBE_QUORUM, set_quota
+from tests.cluster.harness.errors import POLICY_VIOLATION
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Connection, framed, request_bytes, varint
 
-POLICY_VIOLATION = 44
 VALID = request_bytes("DescribeQuorum", DESCRIBE_QUORUM)
 HEADER = request_bytes("DescribeQuorum", {"topics": []})[:-2]
 

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from tests.cluster.harness.errors import NOT_CONTROLLER
 from tests.cluster.harness.node import Kind
 
 BROKER, LOGGER, METRICS, GROUP = 4, 8, 16, 32
 SET, APPEND = 0, 2
-NOT_CONTROLLER = 41
 
 SETTINGS = {
     "group.consumer.min.session.timeout.ms": 1000,

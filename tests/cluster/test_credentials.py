@@ -10,13 +10,17 @@ import pytest
 
 from tests.cluster.harness.cluster import SMALL_BROKER
 from tests.cluster.harness.credentials import SCRAM_MODULE
+from tests.cluster.harness.errors import (
+    TOKEN_NOT_FOUND,
+    TOKEN_OWNER_MISMATCH,
+    TOKEN_REQUEST_NOT_ALLOWED,
+)
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import envelope, read_response, request_bytes
 
 SECRET = "not # a comment"
-TOKEN_NOT_FOUND, OWNER_MISMATCH, NOT_ALLOWED = 62, 63, 64
 
 
 def forward(cluster, user, api, request):
@@ -75,7 +79,9 @@ def test_a_token_is_renewed_and_then_swept_away(make_quorum):
     }
     cluster = make_quorum(1, settings=settings)
     cluster.start()
-    assert cluster.leader().ask("CreateDelegationToken", {})["error_code"] == NOT_ALLOWED
+    assert (
+        cluster.leader().ask("CreateDelegationToken", {})["error_code"] == TOKEN_REQUEST_NOT_ALLOWED
+    )
     renewers = [{"principal_type": "User", "principal_name": "bob"}]
     token = forward(cluster, "alice", "CreateDelegationToken", {"renewers": renewers})
     assert token["hmac"] == hmac.digest(SECRET.encode(), token["token_id"].encode(), "sha512")
@@ -85,7 +91,7 @@ def test_a_token_is_renewed_and_then_swept_away(make_quorum):
         return forward(cluster, user, "RenewDelegationToken", {"hmac": token["hmac"]})["error_code"]
 
     wait_for("bob to renew it", lambda: renew("bob") == 0)
-    assert renew("eve") == OWNER_MISMATCH
+    assert renew("eve") == TOKEN_OWNER_MISMATCH
     request = {"hmac": token["hmac"], "expiry_time_period_ms": 0}
     assert forward(cluster, "alice", "ExpireDelegationToken", request)["error_code"] == 0
     wait_for("it to be removed", lambda: renew("eve") == TOKEN_NOT_FOUND)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.cluster.guarded import CLUSTER_DENIED
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
 from tests.cluster.harness.endpoint import DESCRIBE_QUORUM, Endpoint
+from tests.cluster.harness.errors import CLUSTER_DENIED
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import KAFKA_VERSION
 from tests.cluster.harness.reassignments import fill, moving_topics, reassign, wait_for_replicas

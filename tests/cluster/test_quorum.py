@@ -6,10 +6,9 @@ import pytest
 
 from tests.cluster.harness.cluster import Voters
 from tests.cluster.harness.endpoint import set_quota
+from tests.cluster.harness.errors import NOT_CONTROLLER
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Connection
-
-NOT_CONTROLLER = 41
 
 
 def assert_all_logs_hold(cluster, markers, absent=()):

@@ -5,13 +5,10 @@ import pytest
 from tests.cluster.conftest import CLUSTERS
 from tests.cluster.guarded import (
     CLUSTER_APIS,
-    CLUSTER_DENIED,
     HANDSHAKES,
     SETTINGS,
     TOPIC_CONFIGS,
-    TOPIC_DENIED,
     Guarded,
-    errors_in,
     new_topics,
     served_by,
 )
@@ -19,6 +16,13 @@ from tests.cluster.harness.certificates import Authority
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.credentials import Credentials, Login, tls
 from tests.cluster.harness.endpoint import CONTROLLERS, Endpoint
+from tests.cluster.harness.errors import (
+    CLUSTER_DENIED,
+    TOKEN_DENIED,
+    TOKEN_OWNER_MISMATCH,
+    TOPIC_DENIED,
+    errors_in,
+)
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.security import sasl_ssl
@@ -27,8 +31,7 @@ from tests.cluster.harness.waiting import wait_for
 pytestmark = pytest.mark.keelson_only
 
 SCRAM = "SCRAM-SHA-256"
-OWNER_MISMATCH, TOKEN_DENIED = 63, 65
-DENIALS = {CLUSTER_DENIED, TOPIC_DENIED, OWNER_MISMATCH, TOKEN_DENIED}
+DENIALS = {CLUSTER_DENIED, TOPIC_DENIED, TOKEN_OWNER_MISMATCH, TOKEN_DENIED}
 
 
 class Fortress(Guarded):

@@ -13,6 +13,7 @@ from tests.cluster.harness.certificates import STORE_PASSWORD
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters
 from tests.cluster.harness.credentials import Credentials, Login, tls
 from tests.cluster.harness.endpoint import DESCRIBE_QUORUM, Endpoint
+from tests.cluster.harness.errors import ILLEGAL_SASL_STATE, TOKEN_REQUEST_NOT_ALLOWED
 from tests.cluster.harness.node import write_properties
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.security import sasl_ssl
@@ -25,7 +26,6 @@ pytestmark = pytest.mark.keelson_only
 
 SCRAM = "SCRAM-SHA-512"
 TOKENS = {"delegation.token.secret.key": "token-secret"}
-ILLEGAL_SASL_STATE = 34
 
 
 @pytest.fixture
@@ -72,7 +72,8 @@ def test_a_token_ends_its_session_and_cannot_earn_another(start_node):
     token, login = new_token(node, max_lifetime_ms=600_000)
     with Credentials(node.credentials.tls).connect(node.port) as connection:
         assert 0 < login.perform(connection)["session_lifetime_ms"] <= 600_000
-        assert connection.call("CreateDelegationToken", {})["error_code"] == 64
+        refusal = connection.call("CreateDelegationToken", {})
+        assert refusal["error_code"] == TOKEN_REQUEST_NOT_ALLOWED
     node.ask("ExpireDelegationToken", {"hmac": token["hmac"], "expiry_time_period_ms": -1})
     assert not logs_in(node, login)
 

@@ -30,13 +30,6 @@ def subject_first(item: Message) -> tuple[str, str]:
     return repr([value for name, value in item.items() if name != "error_code"]), repr(item)
 
 
-def error_codes(value: Any) -> set[int]:
-    """All that a response holds, but for 0."""
-    if isinstance(value, dict):
-        return ({value.get("error_code", 0)} | error_codes(list(value.values()))) - {0}
-    return set().union(*map(error_codes, value)) if isinstance(value, list) else set()
-
-
 def without_placement(state: State) -> State:
     def shape(partition: Message) -> Message:
         return {

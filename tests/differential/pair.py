@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from tests.cluster.harness.errors import errors_in
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
-from tests.differential.comparing import differences, error_codes, essence, without_placement
+from tests.differential.comparing import differences, essence, without_placement
 from tests.differential.defects import without_configs_of
 from tests.differential.side import NODE_ID, Call, Setup, Side, end_offset
 from tests.differential.state import BROKER, Key, State
@@ -75,9 +76,9 @@ class Pair:
         if call.api in TRAILING_READS or call.user not in (None, ADMIN):
             self._wait_until_published()
         response = self._compare(call)
-        self.outcomes[call.api].update(error_codes(response) or {0})
+        self.outcomes[call.api].update(errors_in(response) or {0})
         if call.user:
-            self.outcomes["Envelope"].update(error_codes(response.get("envelope")) or {0})
+            self.outcomes["Envelope"].update(errors_in(response.get("envelope")) or {0})
         return response
 
     def stop(self) -> None:

@@ -4,6 +4,7 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.cluster.harness.errors import NOT_CONTROLLER
 from tests.cluster.harness.node import Kind, Node, Settings
 from tests.cluster.harness.programs import java_command, keelson
 from tests.cluster.harness.waiting import wait_for
@@ -20,7 +21,6 @@ from tests.differential.state import State
 
 CLUSTER_ID = "AWRpZmZlcmVudGlhbC10ZQ"
 NODE_ID = 1
-NOT_CONTROLLER = 41
 CONTROLLER_REGISTRATION = 15  # The metadata.version from which a controller registers itself.
 DAY_MS = 86_400_000
 

@@ -2,16 +2,20 @@
 
 import pytest
 
+from tests.cluster.harness.errors import (
+    INVALID_CONFIG,
+    INVALID_REGISTRATION,
+    INVALID_REQUEST,
+    UNKNOWN_SERVER_ERROR,
+    errors_in,
+)
 from tests.cluster.harness.waiting import wait_for
-from tests.differential.comparing import error_codes
 from tests.differential.moves.nodes import FAR_AHEAD, FEATURES, directory, feature_ranges
 from tests.differential.pair import Pair
 from tests.differential.side import CLUSTER_ID, Call, Setup
 from tests.differential.state import TOPIC
 
 pytestmark = pytest.mark.keelson_only
-
-UNKNOWN_SERVER_ERROR, INVALID_CONFIG, INVALID_REQUEST, INVALID_REGISTRATION = -1, 40, 42, 119
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +38,7 @@ def side(request, pair):
 
 
 def errors(side, api, **request):
-    codes = error_codes(side.ask(Call(api, request)))
+    codes = errors_in(side.ask(Call(api, request)))
     side.new_records()
     return codes
 

@@ -6,11 +6,11 @@ import pytest
 
 from tests.cluster.broker.clients import Kcat, numbered
 from tests.cluster.broker.conftest import QUICK, TRIO
-from tests.cluster.broker.errors import NOT_ENOUGH_REPLICAS
 from tests.cluster.harness import topics
 from tests.cluster.harness.agent import KafkaError
 from tests.cluster.harness.batches import batch
 from tests.cluster.harness.endpoint import BROKERS
+from tests.cluster.harness.errors import NOT_ENOUGH_REPLICAS
 from tests.cluster.harness.groups import Group
 from tests.cluster.harness.long_log import SMALL_LOG, log_start, move_log_on
 from tests.cluster.harness.node import Kind

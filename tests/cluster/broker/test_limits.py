@@ -2,12 +2,11 @@
 
 import pytest
 
+from tests.cluster.harness.errors import INCONSISTENT_GROUP_PROTOCOL
 from tests.cluster.harness.groups import Group
 from tests.cluster.harness.partition import call, new_partition
 
 pytestmark = pytest.mark.keelson_only
-
-INCONSISTENT_GROUP_PROTOCOL = 23
 
 
 def test_request_with_too_many_items_closes_only_its_connection(cluster, topic):

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tests.cluster.broker.errors import OFFSET_OUT_OF_RANGE
 from tests.cluster.harness.batches import Record, now_ms
+from tests.cluster.harness.errors import OFFSET_OUT_OF_RANGE
 from tests.cluster.harness.node import Kind, random_uuid
 from tests.cluster.harness.partition import EARLIEST, LATEST, Partition, new_partition
 from tests.cluster.harness.programs import keelson

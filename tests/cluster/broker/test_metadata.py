@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from tests.cluster.broker.errors import NOT_LEADER, UNKNOWN_TOPIC
 from tests.cluster.harness.batches import batch
+from tests.cluster.harness.errors import NOT_LEADER, UNKNOWN_TOPIC
 from tests.cluster.harness.partition import BY_NAME, call, creation, metadata, new_partition
 from tests.cluster.harness.waiting import wait_for
 

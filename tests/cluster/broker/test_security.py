@@ -6,7 +6,6 @@ import pytest
 
 from tests.cluster.broker.clients import lines
 from tests.cluster.broker.conftest import TRIO
-from tests.cluster.broker.errors import CLUSTER_DENIED, GROUP_DENIED, TOPIC_DENIED
 from tests.cluster.guarded import (
     CREATE,
     GROUP,
@@ -15,13 +14,13 @@ from tests.cluster.guarded import (
     WRITE,
     acl,
     acl_filter,
-    errors_in,
 )
 from tests.cluster.harness.batches import batch
 from tests.cluster.harness.certificates import Authority, Format
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.credentials import Credentials, Login
 from tests.cluster.harness.endpoint import Endpoint
+from tests.cluster.harness.errors import CLUSTER_DENIED, GROUP_DENIED, TOPIC_DENIED, errors_in
 from tests.cluster.harness.groups import Group
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import BY_NAME, LATEST, call, creation, metadata, new_partition
