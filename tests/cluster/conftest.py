@@ -1,4 +1,5 @@
 import contextlib
+import re
 
 import pytest
 
@@ -64,17 +65,27 @@ def shared_cluster(tmp_path_factory, agent, kind):
 
 
 @pytest.fixture
-def use_shared(request):
-    """Puts a cluster that outlives this test in service, and checks its health afterwards."""
+def oversee(request):
+    """Checks a shared cluster's health after this test, and shows its logs if the test fails."""
     with contextlib.ExitStack() as stack:
 
-        def use(cluster):
+        def add(cluster):
             request.node.stash.setdefault(CLUSTERS, []).append(cluster)
-            cluster.start()
             stack.callback(cluster.check_health)
-            return cluster
 
-        yield use
+        yield add
+
+
+@pytest.fixture
+def use_shared(oversee):
+    """Oversees a shared cluster, and starts whatever an earlier test has left stopped."""
+
+    def use(cluster):
+        oversee(cluster)
+        cluster.start()
+        return cluster
+
+    return use
 
 
 @pytest.fixture
@@ -85,8 +96,8 @@ def cluster(use_shared, shared_cluster):
 
 @pytest.fixture
 def topic(request):
-    """A name that no other test uses."""
-    return request.node.originalname
+    """A name that no other test uses, nor this one with other parameters."""
+    return re.sub(r"\W+", "-", request.node.name).strip("-")
 
 
 @pytest.fixture

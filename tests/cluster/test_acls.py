@@ -4,7 +4,6 @@ import socket
 
 import pytest
 
-from tests.cluster.conftest import CLUSTERS
 from tests.cluster.guarded import (
     ALL,
     ALTER,
@@ -68,10 +67,9 @@ def running(tmp_path_factory, agent, kind):
 
 
 @pytest.fixture
-def guarded(request, running):
-    request.node.stash.setdefault(CLUSTERS, []).append(running.cluster)
-    yield running
-    running.cluster.check_health()
+def guarded(oversee, running):
+    oversee(running.cluster)
+    return running
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.cluster.conftest import CLUSTERS
 from tests.cluster.guarded import (
     CLUSTER_APIS,
     HANDSHAKES,
@@ -99,10 +98,9 @@ def running(tmp_path_factory, agent):
 
 
 @pytest.fixture
-def fortress(request, running):
-    request.node.stash.setdefault(CLUSTERS, []).append(running.cluster)
+def fortress(oversee, running):
+    oversee(running.cluster)
     yield running
-    running.cluster.check_health()
     assert "secret" not in running.node.log()
 
 

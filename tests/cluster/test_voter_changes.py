@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
+from tests.cluster.harness.cluster import SMALL_BROKER, Voters, only_bootstrap_servers
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS
 from tests.cluster.harness.voters import add, remove
@@ -127,12 +127,7 @@ def test_static_quorum_becomes_dynamic(make_mix, pattern):
         assert cluster.voters() == keys(cluster.controllers)
 
         for node in cluster.controllers:
-            node.configure(
-                {
-                    "controller.quorum.voters": None,
-                    "controller.quorum.bootstrap.servers": addresses(cluster.controllers),
-                }
-            )
+            node.configure(only_bootstrap_servers(cluster.controllers))
         cluster.leader().stop()
         cluster.start()
         remove(cluster, last.id, last.directory_id()).checked()

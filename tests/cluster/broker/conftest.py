@@ -1,32 +1,8 @@
-import re
-
 import pytest
 
-from tests.cluster.harness.cluster import SMALL_BROKER, Cluster, addresses
+from tests.cluster.broker.settings import PAIR, TRIO
+from tests.cluster.harness.cluster import Cluster, only_bootstrap_servers
 from tests.cluster.harness.node import Kind
-
-# As `keelson dev` has them, but for chores that would otherwise keep a test waiting.
-QUICK = {
-    "group.initial.rebalance.delay.ms": 0,
-    "offsets.topic.num.partitions": 3,
-    "log.retention.check.interval.ms": 100,
-    "log.cleaner.backoff.ms": 100,
-}
-TRIO = QUICK | {"default.replication.factor": 3, "min.insync.replicas": 2}
-PAIR = SMALL_BROKER | QUICK | {"offsets.topic.replication.factor": 2}
-# Kafka's controller makes a restarted broker wait out its last session.
-PAIR |= {"broker.session.timeout.ms": 4000}
-
-
-def only_bootstrap_servers(controllers):
-    servers = addresses(controllers)
-    return {"controller.quorum.voters": None, "controller.quorum.bootstrap.servers": servers}
-
-
-@pytest.fixture
-def topic(request):
-    """A name that no other test uses, nor this one with other parameters."""
-    return re.sub(r"\W+", "-", request.node.name).strip("-")
 
 
 @pytest.fixture(scope="package")

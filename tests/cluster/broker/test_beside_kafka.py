@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.cluster.broker.clients import Confluent, JavaConsole, numbered
-from tests.cluster.broker.conftest import PAIR
+from tests.cluster.broker.settings import PAIR
 from tests.cluster.harness import topics
 from tests.cluster.harness.batches import Record, batch, now_ms
 from tests.cluster.harness.groups import Group, group_on

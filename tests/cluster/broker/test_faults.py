@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.cluster.broker.clients import Kcat, numbered
-from tests.cluster.broker.conftest import QUICK, TRIO
+from tests.cluster.broker.settings import QUICK, TRIO
 from tests.cluster.harness import topics
 from tests.cluster.harness.agent import KafkaError
 from tests.cluster.harness.batches import batch

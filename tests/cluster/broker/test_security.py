@@ -5,7 +5,7 @@ import ssl
 import pytest
 
 from tests.cluster.broker.clients import lines
-from tests.cluster.broker.conftest import TRIO
+from tests.cluster.broker.settings import TRIO
 from tests.cluster.guarded import (
     CREATE,
     GROUP,

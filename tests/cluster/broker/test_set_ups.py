@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.broker.clients import Kcat, numbered
-from tests.cluster.broker.conftest import only_bootstrap_servers
+from tests.cluster.harness.cluster import only_bootstrap_servers
 from tests.cluster.harness.endpoint import BROKERS, Endpoint
 from tests.cluster.harness.node import Kind, write_properties
 from tests.cluster.harness.partition import new_partition

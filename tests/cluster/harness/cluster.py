@@ -46,6 +46,12 @@ def addresses(nodes: Sequence[Endpoint]) -> str:
     return ",".join(node.address for node in nodes)
 
 
+def only_bootstrap_servers(controllers: Sequence[Endpoint]) -> dict[str, object]:
+    """The settings by which a node finds the quorum without a list of its voters."""
+    servers = addresses(controllers)
+    return {"controller.quorum.voters": None, "controller.quorum.bootstrap.servers": servers}
+
+
 class Cluster:
     """Nodes are formatted as they are added, each by its own kind's tool, but not started.
 

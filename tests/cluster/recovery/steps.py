@@ -4,7 +4,7 @@ import shlex
 import shutil
 from string import Template
 
-from tests.cluster.harness.cluster import addresses
+from tests.cluster.harness.cluster import only_bootstrap_servers
 from tests.cluster.harness.programs import ROOT, keelson
 from tests.cluster.harness.runbook import commands
 from tests.cluster.harness.waiting import wait_for
@@ -43,12 +43,7 @@ def rebuild(node, *sources, flags=""):
 
 def add_others(cluster, rebuilt):
     for node in cluster.controllers:
-        node.configure(
-            {
-                "controller.quorum.voters": None,
-                "controller.quorum.bootstrap.servers": addresses(cluster.controllers),
-            }
-        )
+        node.configure(only_bootstrap_servers(cluster.controllers))
         if node is not rebuilt:
             follow(
                 "4. Add the other controllers",

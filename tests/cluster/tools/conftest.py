@@ -1,12 +1,10 @@
-import itertools
-
 import pytest
 
 from tests.cluster.harness import topics
 from tests.cluster.harness.cluster import SMALL_BROKER, Cluster
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.security import STANDARD_AUTHORIZER
-from tests.cluster.harness.waiting import wait_for
+from tests.cluster.tools.settling import MARKED_TOPIC, settle
 
 SETTINGS = SMALL_BROKER | {
     "authorizer.class.name": STANDARD_AUTHORIZER,
@@ -38,20 +36,6 @@ FURNITURE = [
     "acls --add --deny-principal User:bob --deny-host 127.0.0.9 --group g --resource-pattern-type "
     "prefixed",
 ]
-_marks = itertools.count(1_000_000)
-
-
-def settle(cluster):
-    """Until every broker has applied all that is committed."""
-    mark = str(next(_marks))
-    cluster.admin("set_config", topic="mark", key="retention.ms", value=mark)
-    resource = {"resource_type": 2, "resource_name": "mark", "configuration_keys": ["retention.ms"]}
-
-    def has_mark(node):
-        [result] = node.ask("DescribeConfigs", {"resources": [resource]})["results"]
-        return result["configs"][0]["value"] == mark
-
-    wait_for("the brokers", lambda: all(has_mark(node) for node in cluster.brokers if node.started))
 
 
 @pytest.fixture(scope="package")
@@ -62,7 +46,7 @@ def shared_kafka(tmp_path_factory, agent):
         cluster.add_broker(SETTINGS | {"broker.rack": "east", "log.dirs": two_disks})
         cluster.add_broker(SETTINGS | {"broker.rack": "far-west"})
         cluster.start()
-        topics.create(cluster, "mark")
+        topics.create(cluster, MARKED_TOPIC)
         for command in FURNITURE:
             cluster.tool(*command.split()).checked()
         cluster.tool("console-producer", "--topic", "a", stdin="one\ntwo\n").checked()

@@ -9,7 +9,7 @@ from tests.cluster.harness import topics
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.reassignments import fill, wait_for_replicas
 from tests.cluster.harness.waiting import wait_for
-from tests.cluster.tools.conftest import settle
+from tests.cluster.tools.settling import settle
 
 pytestmark = pytest.mark.keelson_only
 
