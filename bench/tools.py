@@ -10,12 +10,11 @@ from tests.cluster.harness import topics
 from tests.cluster.harness.agent import TOOLS
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import KEELSON, java_command, run
-from tests.cluster.harness.security import STANDARD_AUTHORIZER
+from tests.cluster.harness.security import OPEN_AUTHORIZER
 
 ROUNDS = 3
 # What Kafka's scripts choose for a tool.
 JVM = ("-Xmx256M", "-server", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20")
-SETTINGS = {"authorizer.class.name": STANDARD_AUTHORIZER, "super.users": "User:ANONYMOUS"}
 
 
 def time_command(command: Sequence[object]) -> float:
@@ -26,7 +25,7 @@ def time_command(command: Sequence[object]) -> float:
 
 def measure(setup: Setup) -> list[Figure]:
     # Our own node, which takes next to nothing of the cores from either tool.
-    with setup.cluster(Kind.KEELSON, 1, SETTINGS, combined=True) as cluster:
+    with setup.cluster(Kind.KEELSON, 1, OPEN_AUTHORIZER, combined=True) as cluster:
         cluster.start()
         topics.create(cluster, "orders")
         [node] = cluster.nodes

@@ -9,17 +9,18 @@ from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import KAFKA_VERSION
 from tests.cluster.harness.reassignments import fill, moving_topics, reassign, wait_for_replicas
 from tests.cluster.harness.runbook import follow
-from tests.cluster.harness.security import PLAINTEXT, STANDARD_AUTHORIZER, mutual_tls, sasl_ssl
+from tests.cluster.harness.security import (
+    OPEN_AUTHORIZER,
+    PLAINTEXT,
+    mutual_tls,
+    sasl_ssl,
+)
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, states
 from tests.cluster.harness.topics import Traffic, create
 from tests.cluster.harness.writes import Writes
 
 pytestmark = pytest.mark.keelson_only
 
-AUTHORIZER = {
-    "authorizer.class.name": STANDARD_AUTHORIZER,
-    "super.users": "User:ANONYMOUS",
-}
 RELOGINS = {"listener.name.controller.plain.connections.max.reauth.ms": 5000}
 BROKER = {
     "offsets.topic.replication.factor": 2,
@@ -110,7 +111,7 @@ def test_roll_in_and_out_loses_nothing(
     make_cluster, authority, release, voters, kill_leader, secure
 ):
     security = secure(authority) if secure else PLAINTEXT
-    access = RELOGINS if secure else AUTHORIZER
+    access = RELOGINS if secure else OPEN_AUTHORIZER
     options = {"voters": voters, "release": release, "security": security}
     cluster = make_cluster([Kind.KAFKA] * 3, settings=access | FREQUENT_SNAPSHOTS, **options)
     for _ in range(2):

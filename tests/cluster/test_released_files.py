@@ -12,16 +12,13 @@ import pytest
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import Partition
 from tests.cluster.harness.programs import keelson, run
+from tests.cluster.harness.security import OPEN_AUTHORIZER
 
 pytestmark = pytest.mark.keelson_only
 
 RELEASES = ["0.1.0"]
 # However old the archive grows.
 KEEP_OFFSETS = {"offsets.retention.minutes": 2**31 - 1, "group.initial.rebalance.delay.ms": 0}
-AUTHORIZER = {
-    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-    "super.users": "User:ANONYMOUS",
-}
 
 
 @pytest.fixture(params=RELEASES)
@@ -33,7 +30,7 @@ def stored(request, tmp_path):
 
 
 def test_directory_opens_with_all_that_it_held(make_cluster, stored):
-    cluster = make_cluster([Kind.KEELSON], combined=True, settings=KEEP_OFFSETS | AUTHORIZER)
+    cluster = make_cluster([Kind.KEELSON], combined=True, settings=KEEP_OFFSETS | OPEN_AUTHORIZER)
     [node] = cluster.nodes
     node.configure({"log.dirs": stored / "node-1"})
     node.data = stored / "node-1"

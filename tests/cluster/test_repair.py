@@ -35,16 +35,12 @@ def unambiguous_positions(file):
         start = end
 
 
-def folder(node):
-    return node.data / "__cluster_metadata-0"
-
-
 def evidence(node):
-    return [file.read_bytes() for file in folder(node).glob("*.damaged-*")]
+    return [file.read_bytes() for file in node.metadata_folder.glob("*.damaged-*")]
 
 
 def is_repairing(node):
-    return (folder(node) / "keelson-repairing.checkpoint").exists()
+    return (node.metadata_folder / "keelson-repairing.checkpoint").exists()
 
 
 def holds(node, marker):
@@ -141,6 +137,7 @@ def test_kafka_will_not_start_in_the_middle_of_a_repair(make_cluster):
     cluster.wait_until_caught_up()
     for node in cluster.controllers:
         node.kill()
+    node = cluster.controllers[-1]
     flip(node.segments()[0], 70)
     node.start()
     wait_for("the repair to begin", node.answers)

@@ -122,7 +122,7 @@ def test_first_credentials_stop_working_once_replaced(make_quorum, authority, he
         each.kill()
         each.configure({f"listener.name.controller.{SCRAM.lower()}.sasl.jaas.config": newer.jaas()})
     if held_in == "a log that Kafka wrote":  # It leaves no mark of what was committed.
-        [marker] = (node.data / "__cluster_metadata-0").glob("keelson-committed*")
+        [marker] = node.metadata_folder.glob("keelson-committed*")
         marker.unlink()
     node.start()
     wait_for("the node to answer without a quorum", node.answers)

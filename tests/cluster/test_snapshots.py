@@ -24,7 +24,7 @@ IN_PIECES = FREQUENT_SNAPSHOTS | {"controller.quorum.fetch.snapshot.max.bytes": 
 
 def disk_use(node):
     try:
-        return sum(file.stat().st_size for file in (node.data / "__cluster_metadata-0").iterdir())
+        return sum(file.stat().st_size for file in node.metadata_folder.iterdir())
     except FileNotFoundError:
         return disk_use(node)  # A file was deleted under us.
 

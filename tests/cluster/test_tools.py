@@ -58,7 +58,7 @@ def test_kafkas_tool_decodes_the_log(cluster, agent, topic, tmp_path):
 def test_dump_log_prints_what_kafkas_prints(cluster, agent, topic, tmp_path):
     create(cluster, topic, partitions=2, replicas=2, configs={"retention.ms": "1000"})
     cluster.admin("set_quota", client=topic, key="producer_byte_rate", value=123456789)
-    checkpoints = cluster.leader().data.glob("__cluster_metadata-0/*.checkpoint")
+    checkpoints = cluster.leader().metadata_folder.glob("*.checkpoint")
     for file in [*copy_of_log(cluster, tmp_path), *checkpoints]:
         command = ("dump-log", "--cluster-metadata-decoder", "--files", file)
         assert keelson(*command).checked() == agent.tool(*command).checked()
@@ -104,7 +104,7 @@ def test_storage_format_leaves_what_kafkas_leaves(make_quorum, agent, voters, fl
         info = ("storage", "info", "--config", node.config)
         assert keelson(*info).checked() == agent.tool(*info).checked()
         meta = dict(re.findall(r"(?m)^([\w.]+)=(.*)", (node.data / "meta.properties").read_text()))
-        log = agent.dump(node.data.glob("__cluster_metadata-0/*.checkpoint"))
+        log = agent.dump(node.metadata_folder.glob("*.checkpoint"))
         log = without_times(log.replace(meta.pop("directory.id"), "DIRECTORY"))
         return {
             "printed": re.findall(r"(?m)^Formatting.*", printed),

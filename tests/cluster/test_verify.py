@@ -5,33 +5,24 @@ import pytest
 from tests.cluster.harness.cluster import SMALL_BROKER
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import keelson
-from tests.cluster.harness.security import STANDARD_AUTHORIZER
-from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, states
+from tests.cluster.harness.security import OPEN_AUTHORIZER
+from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, offset_of, states
 from tests.cluster.harness.topics import create
 from tests.cluster.harness.writes import Writes
 
 pytestmark = pytest.mark.keelson_only
-
-AUTHORIZER = {
-    "authorizer.class.name": STANDARD_AUTHORIZER,
-    "super.users": "User:ANONYMOUS",
-}
 
 
 def verify(node, *flags):
     return keelson("storage", "verify", "-c", node.config, *flags)
 
 
-def contents(node):
-    return {file: file.read_bytes() for file in node.data.rglob("*") if file.is_file()}
-
-
 @pytest.mark.parametrize("release", ["4.4.0", "3.9.1"])
 def test_verify_agrees_with_every_snapshot_of_a_running_kafka(make_cluster, release):
-    settings = FREQUENT_SNAPSHOTS | AUTHORIZER
+    settings = FREQUENT_SNAPSHOTS | OPEN_AUTHORIZER
     cluster = make_cluster([Kind.KAFKA], settings=settings, release=release)
     [node] = cluster.controllers
-    broker = cluster.add_broker(SMALL_BROKER | AUTHORIZER)
+    broker = cluster.add_broker(SMALL_BROKER | OPEN_AUTHORIZER)
     cluster.start()
     for topic in ("kept", "deleted"):
         create(cluster, topic, partitions=3, replicas=1, configs={"retention.ms": "100000"})
@@ -46,21 +37,21 @@ def test_verify_agrees_with_every_snapshot_of_a_running_kafka(make_cluster, rele
 
     with Writes(cluster) as writes:
         writes.wait_for_flow()
-        snapshots = [file.name for file in node.snapshots() if int(file.name[:20]) > 0]
+        snapshots = [file.name for file in node.snapshots() if offset_of(file) > 0]
         printed = verify(node).checked()
     assert len(snapshots) >= 2
     assert all(f"{name} matches" in printed for name in snapshots)
     assert printed.endswith("topics 1, ACLs 1.\nNode 1 can be swapped.\n")
 
     node.kill()
-    before = contents(node)
+    before = node.contents()
     verify(node).checked()
     policy = "create.topic.policy.class.name"
     refusal = verify(node, "--override", f"{policy}=a.Policy", "--override", "log.dirs=/nowhere")
     assert refusal.status == 1
     assert policy in refusal.stdout
     assert "/nowhere is not formatted" in refusal.stdout
-    assert contents(node) == before
+    assert node.contents() == before
 
 
 def test_a_log_that_is_too_new_is_refused_before_any_file_changes(make_cluster):
@@ -74,9 +65,9 @@ def test_a_log_that_is_too_new_is_refused_before_any_file_changes(make_cluster):
     meta.write_text(meta.read_text().replace("directory.id", "#"))
     (node.data / ".lock").unlink(missing_ok=True)
 
-    before = contents(node)
+    before = node.contents()
     for output in (keelson("start", node.config), verify(node)):
         assert output.status == 1
         assert "level 34" in output.stdout + output.stderr
         assert "3.3-IV3 to 4.4-IV2" in output.stdout + output.stderr
-    assert contents(node) == before
+    assert node.contents() == before

@@ -9,11 +9,12 @@ from typing import Self
 from tests.cluster.harness.errors import errors_in
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import keelson
+from tests.cluster.harness.state import offset_of
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 from tests.differential.comparing import differences, essence, without_placement
 from tests.differential.defects import without_configs_of
-from tests.differential.side import NODE_ID, Call, Setup, Side, end_offset
+from tests.differential.side import NODE_ID, Call, Setup, Side
 from tests.differential.state import BROKER, Key, State
 
 # Kafka answers these from a copy of its state that trails the commit.
@@ -94,7 +95,7 @@ class Pair:
                 snapshot = side.read_snapshot(file)
                 if side.is_kafka or self._has_inherited_snapshots:
                     snapshot = without_configs_of(snapshot, side.deleted_with_configs)
-                found = differences(side.state_before(end_offset(file)), snapshot)
+                found = differences(side.state_before(offset_of(file)), snapshot)
                 self._insist(f"between the log and {file}", list(found))
 
     def cross_over(self, keep_snapshots: bool) -> None:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tests.cluster.harness.batches import read_signed
 from tests.cluster.harness.wire import BLOCKS, Codec, Message, read_varint
 
 NAMES = {block.id: name for name, block in BLOCKS.items() if block.kind == "record"}
@@ -19,11 +20,6 @@ class Record:
     name: str
     version: int
     fields: Message
-
-
-def read_signed(data: io.BytesIO) -> int:
-    zigzag = read_varint(data)
-    return zigzag >> 1 ^ -(zigzag & 1)
 
 
 def read_record(base_offset: int, data: io.BytesIO) -> Record:

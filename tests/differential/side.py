@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.cluster.harness.errors import NOT_CONTROLLER
 from tests.cluster.harness.node import Kind, Node, Settings
 from tests.cluster.harness.programs import java_command, keelson
+from tests.cluster.harness.state import offset_of
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import (
     Connection,
@@ -125,7 +126,7 @@ class Side:
 
     def snapshots(self) -> list[Path]:
         """Without the one that holds the bootstrap records."""
-        return [file for file in self.node.snapshots() if end_offset(file) > 0]
+        return [file for file in self.node.snapshots() if offset_of(file) > 0]
 
     def read_snapshot(self, file: Path) -> State:
         state = State()
@@ -193,7 +194,3 @@ class Side:
 
 def is_own_registration(record: Record) -> bool:
     return record.name == "RegisterControllerRecord" and record.fields["controller_id"] == NODE_ID
-
-
-def end_offset(snapshot: Path) -> int:
-    return int(snapshot.name.partition("-")[0])

@@ -50,13 +50,13 @@ def _sized(data: bytes | None) -> bytes:
     return _signed(-1) if data is None else _signed(len(data)) + data
 
 
-def _read_signed(data: io.BytesIO) -> int:
+def read_signed(data: io.BytesIO) -> int:
     number = read_varint(data)
     return number >> 1 ^ -(number & 1)
 
 
 def _read_sized(data: io.BytesIO) -> bytes | None:
-    size = _read_signed(data)
+    size = read_signed(data)
     return None if size < 0 else data.read(size)
 
 
@@ -105,6 +105,6 @@ def records_in(log: bytes) -> Iterator[Record]:
         rest = io.BytesIO(body[HEADER.size :])
         for _ in range(count):
             data = io.BytesIO((_read_sized(rest) or b"")[1:])
-            timestamp, offset = first_time + _read_signed(data), base + _read_signed(data)
+            timestamp, offset = first_time + read_signed(data), base + read_signed(data)
             key, value = _read_sized(data), _read_sized(data)
             yield Record(value, key, timestamp, offset)

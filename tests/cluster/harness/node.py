@@ -53,6 +53,10 @@ class Node(Process, Endpoint):
         self.become(kind, [self.config])
         self.configure({"node.id": node_id, "log.dirs": self.data})
 
+    @property
+    def metadata_folder(self) -> Path:
+        return self.data / "__cluster_metadata-0"
+
     def become(self, kind: Kind, arguments: Sequence[object]) -> None:
         """Chooses what the next start runs."""
         self.kind = kind
@@ -69,10 +73,14 @@ class Node(Process, Endpoint):
         return dict(line.split("=") for line in lines if not line.startswith("#"))["directory.id"]
 
     def segments(self) -> list[Path]:
-        return sorted((self.data / "__cluster_metadata-0").glob("*.log"))
+        return sorted(self.metadata_folder.glob("*.log"))
 
     def snapshots(self) -> list[Path]:
-        return sorted((self.data / "__cluster_metadata-0").glob("0*.checkpoint"))
+        return sorted(self.metadata_folder.glob("0*.checkpoint"))
+
+    def contents(self) -> dict[Path, bytes]:
+        """Of every file in its directory."""
+        return {file: file.read_bytes() for file in self.data.rglob("*") if file.is_file()}
 
     def faults(self) -> list[str]:
         return FAULT.findall(self.log())

@@ -11,7 +11,7 @@ from tests.cluster.harness.node import Node
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 
-LATEST, EARLIEST, MAX_TIMESTAMP = -1, -2, -3
+LATEST, EARLIEST = -1, -2
 BY_NAME = 12  # The last version of Produce and Fetch without topic ids.
 
 

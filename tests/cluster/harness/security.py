@@ -7,6 +7,8 @@ from tests.cluster.harness.certificates import Authority, Format
 from tests.cluster.harness.credentials import ANONYMOUS, Credentials, Login, tls
 
 STANDARD_AUTHORIZER = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
+# ACLs are on, and whoever comes without a login is a super user.
+OPEN_AUTHORIZER = {"authorizer.class.name": STANDARD_AUTHORIZER, "super.users": "User:ANONYMOUS"}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ import stat
 
 import pytest
 
+from tests.cluster.guarded import SOFTWARE
 from tests.cluster.harness.cluster import Voters
+from tests.cluster.harness.errors import OFFSET_OUT_OF_RANGE
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import Partition, call, new_partition
 from tests.cluster.harness.programs import keelson
@@ -23,10 +25,6 @@ def site(make_cluster):
     backup = back_up(cluster)
     new_partition(cluster, "late")
     return cluster, cluster.nodes[0], backup
-
-
-def files(node):
-    return {path: path.read_bytes() for path in node.data.rglob("*") if path.is_file()}
 
 
 def topics(source):
@@ -69,12 +67,12 @@ def test_nothing_changes_without_consent(site, make_cluster):
     _, node, backup = site
     assert "locked by another process" in recover(node, "--from", node.data, "--execute").stderr
     node.stop()
-    before = files(node)
+    before = node.contents()
     plan = recover(node, "--from", backup).checked()
     assert "DELETE" in plan and "Stale ISRs" in plan and "newer, and has the topics late" in plan
     assert "--accept-data-loss" in recover(node, "--from", backup, "--execute").stderr
     assert "Nothing was changed" in recover(node, "--from", backup, "--from", node.data).checked()
-    assert files(node) == before
+    assert node.contents() == before
 
     [stranger] = make_cluster([Kind.KEELSON]).nodes
     assert "belongs to cluster" in recover(stranger, "--from", node.data, "--execute").stderr
@@ -123,38 +121,26 @@ def test_old_metadata_version_keeps_static_voters(make_cluster):
 
 def test_broker_from_beyond_the_log_cannot_register(site):
     cluster, node, _ = site
-    request = {
-        "broker_id": 7,
-        "cluster_id": cluster.id,
-        "incarnation_id": b"\1" * 16,
-        "listeners": [
-            {
-                "name": "PLAINTEXT",
-                "host": "127.0.0.1",
-                "port": node.broker.port,
-                "security_protocol": 0,
-            }
-        ],
-        "features": [
-            {
-                "name": feature["name"],
-                "min_supported_version": 0,
-                "max_supported_version": feature["max_version"],
-            }
-            for feature in call(
-                node, "ApiVersions", {"client_software_name": "t", "client_software_version": "1"}
-            )["supported_features"]
-        ],
-        "log_dirs": [b"\2" * 16],
-    }
-    assert (
-        call(node, "BrokerRegistration", request | {"previous_broker_epoch": 10**6})["error_code"]
-        == 1
-    )
+    features = [
+        {"name": each["name"], "max_supported_version": each["max_version"]}
+        for each in call(node, "ApiVersions", SOFTWARE)["supported_features"]
+    ]
+
+    def register(previous_epoch):
+        request = {
+            "broker_id": 7,
+            "cluster_id": cluster.id,
+            "incarnation_id": b"\1" * 16,
+            "listeners": [{"name": "PLAINTEXT", "host": "127.0.0.1", "port": node.broker.port}],
+            "features": features,
+            "log_dirs": [b"\2" * 16],
+            "previous_broker_epoch": previous_epoch,
+        }
+        return call(node, "BrokerRegistration", request)["error_code"]
+
+    assert register(previous_epoch=10**6) == OFFSET_OUT_OF_RANGE
     assert "Broker 7 registered at offset 1000000" in node.log()
-    assert (
-        call(node, "BrokerRegistration", request | {"previous_broker_epoch": -1})["error_code"] == 0
-    )
+    assert register(previous_epoch=-1) == 0
 
 
 @pytest.mark.parametrize(
@@ -167,11 +153,11 @@ def test_broker_from_beyond_the_log_cannot_register(site):
 )
 def test_wrong_list_of_voters_is_refused(make_cluster, voters, remedy):
     node = make_cluster([Kind.KEELSON] * 3, voters=Voters.INITIAL_CONTROLLERS).nodes[0]
-    before = files(node)
+    before = node.contents()
     command = ("recover", "set-endpoints", "-c", node.config, "--voters")
     assert remedy in keelson(*command, voters.format(own=f"1@{node.address}"), "--execute").stderr
     assert "Voter 2 moves" in keelson(*command, f"1@{node.address},2@b:1,3@c:1").checked()
-    assert files(node) == before
+    assert node.contents() == before
 
 
 @pytest.mark.parametrize("host", ["", "0.0.0.0"])
@@ -194,7 +180,7 @@ def test_second_rebuild_stays_ahead_of_the_first(site, tmp_path):
     node.stop()
     copy = shutil.copytree(node.data, tmp_path / "copy")
     epochs = []
-    for _round in range(2):
+    for _ in range(2):
         recover(node, "--from", copy, "--execute").checked()
         cluster.start()
         epochs.append(

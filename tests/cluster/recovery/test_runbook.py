@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
+from tests.cluster.harness.endpoint import BROKERS
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import call, new_partition
 from tests.cluster.harness.ports import free_ports
@@ -180,7 +181,7 @@ def test_brokers_lose_nothing_to_controllers_that_were_formatted_again(make_site
     reach(old_epoch, old_followers)
     reach(cluster.quorum()["leader_epoch"] + 1, cluster.controllers)
     assert "keelson recover inspect" in cluster.leader().log()
-    assert cluster.leader().members(1) == []
+    assert cluster.leader().members(BROKERS) == []
     assert all(MESSAGES[-1] in orders.bytes_on(broker) for broker in cluster.brokers)
     assert orders.values() == MESSAGES
     copy = ("backup", "--bootstrap-controller", cluster.leader().address, "--output")
