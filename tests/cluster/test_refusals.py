@@ -26,6 +26,7 @@ from tests.cluster.harness.node import Kind
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.security import sasl_ssl
 from tests.cluster.harness.waiting import wait_for
+from tests.cluster.harness.wire import CLOSED
 
 pytestmark = pytest.mark.keelson_only
 
@@ -160,7 +161,7 @@ def test_a_failed_login_cannot_carry_on(fortress):
             with Credentials(tls(fortress.authority)).connect(fortress.node.port) as connection:
                 with pytest.raises(PermissionError):
                     Login("PLAIN", "admin", "bad-secret").perform(connection)
-                with pytest.raises(OSError):
+                with pytest.raises(CLOSED):
                     connection.call(api, request)
 
 

@@ -20,7 +20,7 @@ from tests.cluster.harness.security import sasl_ssl
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, states
 from tests.cluster.harness.topics import create
 from tests.cluster.harness.waiting import wait_for
-from tests.cluster.harness.wire import framed
+from tests.cluster.harness.wire import CLOSED, framed
 
 pytestmark = pytest.mark.keelson_only
 
@@ -95,7 +95,7 @@ def test_a_kafka_broker_logs_in_by_scram_again_and_again(make_quorum, authority)
     cluster = make_quorum(3, security=sasl_ssl(authority, SCRAM), settings=relogins)
     cluster.add_broker(SMALL_BROKER)
     cluster.start()
-    time.sleep(4)
+    time.sleep(4)  # Two sessions.
     create(cluster, "after-two-sessions")
     assert not any("Closing the connection" in node.log() for node in cluster.controllers)
 
@@ -148,17 +148,17 @@ def test_a_login_by_a_password_that_was_replaced_meanwhile_ends_on_catching_up(
         cluster.start()
         wait_for("the change", lambda: logs_in(away, Login(SCRAM, "stranger", "newer")))
         unchanged.call("DescribeQuorum", DESCRIBE_QUORUM)
-        with pytest.raises(OSError):
+        with pytest.raises(CLOSED):
             stale.call("DescribeQuorum", DESCRIBE_QUORUM)
 
 
 def test_a_session_must_be_renewed_as_the_same_user(start_node):
     cluster, node = start_node(settings={"connections.max.reauth.ms": 1500})
     with node.connect() as renewed, node.connect() as lapsed, node.connect() as changed:
-        time.sleep(1.6)
+        time.sleep(1.6)  # Until all three sessions have ended.
         assert node.credentials.login.perform(renewed)["session_lifetime_ms"] > 0
         assert renewed.call("DescribeQuorum", DESCRIBE_QUORUM)["error_code"] == 0
-        with pytest.raises(OSError):
+        with pytest.raises(CLOSED):
             lapsed.call("DescribeQuorum", DESCRIBE_QUORUM)
         with pytest.raises(PermissionError):
             cluster.security.stranger.login.perform(changed)
@@ -193,7 +193,7 @@ def test_before_a_login_there_is_little_room_and_little_time(start_node, authori
 
     with node.connect() as admitted, stranger.connect(node.port) as dawdler:
         assert dawdler.call("ApiVersions", SOFTWARE)["finalized_features"] == []
-        with pytest.raises(OSError):
+        with pytest.raises(CLOSED):
             wait_for("the deadline", lambda: not dawdler.call("ApiVersions", SOFTWARE))
         large = SOFTWARE | {"client_software_name": "a" * 30_000, "cluster_id": None}
         assert admitted.call("ApiVersions", large)["finalized_features"]

@@ -2,6 +2,7 @@
 
 import io
 import socket
+import ssl
 import struct
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ from codegen.definitions import PRIMITIVES, Block, Field, Versions, parse
 from tests.cluster.harness.programs import ROOT
 
 Message = dict[str, Any]
+# What a connection raises once the server has closed it. OSError would admit a timeout too.
+CLOSED = (ConnectionError, ssl.SSLError)
 
 BLOCKS = {
     block.name: block
