@@ -127,7 +127,8 @@ def test_directory_from_before_there_were_brokers_gets_none(dev):
 
     assert "leave out --port" in dev.refusal(*dev.by_port)
     assert "kcat" not in dev.run(*dev.by_controller_port)
-    assert all("broker" not in f.read_text() for f in dev.data.glob("node-*/server.properties"))
+    configs = dev.data.glob("node-*/server.properties")
+    assert ["broker" in config.read_text() for config in configs] == [False] * 3
 
 
 def test_dev_reports_a_change_of_leader(dev):

@@ -88,9 +88,8 @@ def test_packages_and_install_hold_the_same_files(packages, prefix, tmp_path):
 
 def test_every_script_name_in_the_manual_is_installed_and_runs(prefix):
     scripts = {path.name: path for path in (prefix / "libexec" / "keelson").iterdir()}
-    assert set(
-        re.findall(r"kafka-[a-z-]+\.sh", (ROOT / "docs" / "commands.md").read_text())
-    ) <= set(scripts)
+    named = set(re.findall(r"kafka-[a-z-]+\.sh", (ROOT / "docs" / "commands.md").read_text()))
+    assert named and named <= set(scripts)
     assert all("For example" in run(script, "--help").checked() for script in scripts.values())
 
 
