@@ -12,6 +12,7 @@ from tests.cluster.harness.history import History
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.process import Process
 from tests.cluster.harness.proxies import Proxies
+from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
 
@@ -58,16 +59,21 @@ def test_faults_lose_no_acknowledged_write(make_cluster, quorum, seed, pytestcon
     print(f"{len(history.acknowledged)} writes acknowledged")
 
 
+def wait_until_leader_is_missed(follower, logged):
+    wait_for("it to miss its leader", lambda: "Leader" in follower.log()[logged:])
+
+
 def test_follower_that_is_cut_off_and_returns_causes_no_election(make_quorum):
     cluster = make_quorum(3)
     with Proxies(cluster.controllers) as network:
         cluster.start()
         epoch = cluster.quorum()["leader_epoch"]
         for follower, one_way in zip(cluster.followers(), [False, True], strict=True):
+            logged = len(follower.log())
             network.cut_off([follower], one_way)
             cluster.write("while it is away")
+            wait_until_leader_is_missed(follower, logged)
             time.sleep(3)  # Longer than any of its timers.
-            assert "Leader" in follower.log_tail(3), "it should have missed its leader"
             network.heal()
             cluster.wait_until_caught_up()
         assert cluster.quorum()["leader_epoch"] == epoch

@@ -6,6 +6,7 @@ import pytest
 
 from tests.cluster.harness.errors import NOT_CONTROLLER
 from tests.cluster.harness.node import Kind
+from tests.cluster.harness.waiting import wait_for
 
 BROKER, LOGGER, METRICS, GROUP = 4, 8, 16, 32
 SET, APPEND = 0, 2
@@ -79,9 +80,12 @@ def test_values_are_judged_as_kafka_judges_them(twins):
 
 
 def test_resources_are_described_as_kafka_describes_them(twins):
+    key = "share.session.timeout.ms"
+    changes = [edit(GROUP, "g", key, 50_000), edit(METRICS, "s", "metrics", "a, b")]
     for node in twins:
-        changes = [edit(GROUP, "g", "share.session.timeout.ms", 50_000)]
-        assert alter(node, [*changes, edit(METRICS, "s", "metrics", "a, b")]) == [0, 0]
+        assert alter(node, changes) == [0, 0]
+    # Kafka answers from a copy of its state that trails the commit.
+    wait_for("Kafka to show it", lambda: describe(twins[1], GROUP, "g")[key][0] == "50000")
     for kind, name in [(GROUP, "g"), (METRICS, "s"), (BROKER, "")]:
         assert differences(*(describe(node, kind, name) for node in twins)) == {}
 
