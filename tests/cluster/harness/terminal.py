@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import time
 from typing import Self
 
 from tests.cluster.harness.process import DIE_WITH_PARENT
@@ -36,8 +37,10 @@ class Terminal:
 
     def read_until(self, text: str) -> str:
         """What has been shown since the last call, up to and with `text`."""
+        give_up = time.monotonic() + DEADLINE  # A command that redraws is never silent.
         while text not in self._unread:
-            if not select.select([self._screen], [], [], DEADLINE)[0]:
+            left = give_up - time.monotonic()
+            if left <= 0 or not select.select([self._screen], [], [], left)[0]:
                 raise TimeoutError(f"waited for {text!r} after {self._unread!r}")
             self._unread += os.read(self._screen, 1 << 16).decode(errors="replace")
         shown, _, self._unread = self._unread.partition(text)
