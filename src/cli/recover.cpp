@@ -17,7 +17,7 @@ Result<config::NodeConfig> read_config(const Arguments& arguments) {
   const config::Sources sources = TRY(read_sources(arguments, "--config"));
   config::NodeConfig config = TRY(config::parse_node_config(TRY(config::gather(sources))));
   for (SecuredListener& listener : config.advertised_controller_listeners) {
-    if (listener.host.empty()) listener.host = net::canonical_host_name();
+    listener.host = net::advertised_host(listener.host);
   }
   return config;
 }

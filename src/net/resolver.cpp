@@ -32,7 +32,8 @@ Resolution resolve_now(const std::string& host) {
   return addresses;
 }
 
-std::string canonical_host_name() {
+std::string advertised_host(const std::string& host) {
+  if (!host.empty()) return host;
   std::array<char, NI_MAXHOST> name{};
   gethostname(name.data(), name.size() - 1);
   const addrinfo wanted{.ai_flags = AI_CANONNAME};

@@ -16,9 +16,9 @@ using Resolution = Result<std::vector<std::string>>;
 // Blocks for as long as the system's resolver does.
 Resolution resolve_now(const std::string& host);
 
-// This machine's full name, as Java finds it: other machines may not resolve the short one. It
-// blocks.
-std::string canonical_host_name();
+// How other machines reach a listener on `host`. If that is empty, it blocks to find this machine's
+// full name, as Java does: they may not resolve the short one.
+std::string advertised_host(const std::string& host);
 
 // Looks names up off the loop's thread, and caches nothing: a peer may come back elsewhere.
 // A lookup cannot be interrupted, so each has a thread that nobody waits for at exit.

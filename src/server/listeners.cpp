@@ -47,7 +47,7 @@ Result<> Listeners::bind(const security::NodeSecurity& security, Secured::Owner 
                                    on_accept, listener.tls)));
 
     SecuredListener& told = *std::ranges::find(advertised, configured.name, &SecuredListener::name);
-    if (told.host.empty()) told.host = net::canonical_host_name();
+    told.host = net::advertised_host(told.host);
     if (told.port == 0) told.port = bound_.back()->port();
   }
   return {};

@@ -31,8 +31,8 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
                               .voter_directory_id = directories.directory_id};
   for (const SecuredListener& listener : config.advertised_controller_listeners) {
     // Kafka's tool says localhost, at which a leader on another machine would reach itself.
-    const std::string host = listener.host.empty() ? net::canonical_host_name() : listener.host;
-    request.listeners.push_back({listener.name, host, listener.port});
+    request.listeners.push_back(
+        {listener.name, net::advertised_host(listener.host), listener.port});
   }
   return request;
 }
