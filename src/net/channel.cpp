@@ -49,14 +49,14 @@ Address to_address(const Tcp::endpoint& endpoint) {
 
 }  // namespace
 
-std::unique_ptr<Channel> make_channel(Socket socket, const Tcp::endpoint& peer,
+std::unique_ptr<Channel> make_channel(EventLoop& loop, Socket socket, const Tcp::endpoint& peer,
                                       std::size_t frame_bytes_max, SSL* tls) {
   // These fail only on a connection that is already dead, which the first read will report.
   std::error_code ignored;
   socket.set_option(Tcp::no_delay(true), ignored);
   socket.set_option(Socket::keep_alive(true), ignored);
   if (tls != nullptr)
-    return make_tls_channel(std::move(socket), to_address(peer), frame_bytes_max, tls);
+    return make_tls_channel(loop, std::move(socket), to_address(peer), frame_bytes_max, tls);
   return std::make_unique<StreamChannel<PlainTransport>>(to_address(peer), frame_bytes_max,
                                                          std::move(socket));
 }

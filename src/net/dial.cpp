@@ -90,7 +90,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
   }
 
   void open(const Tcp::endpoint& endpoint) {
-    channel_ = make_channel(std::move(socket_), endpoint, frame_bytes_max_,
+    channel_ = make_channel(loop_, std::move(socket_), endpoint, frame_bytes_max_,
                             tls_ ? tls_->for_client(address_.host) : nullptr);
     channel_->open([this](const LinkResult<void>& outcome) {
       const auto self = shared_from_this();  // The caller may let go of it in `done_`.

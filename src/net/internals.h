@@ -15,6 +15,7 @@
 #include "net/channel.h"
 #include "net/event_loop.h"
 #include "net/resolver.h"
+#include "net/turn_queue.h"
 
 namespace keelson::net {
 
@@ -33,18 +34,19 @@ struct EventLoop::Internals {
     Task handle;
   };
 
-  explicit Internals(Executor& loop) : resolver(loop) {}
+  explicit Internals(Executor& loop) : resolver(loop), handshakes(loop) {}
 
   asio::io_context io{1};  // Told that one thread runs it, Asio takes fewer locks.
   std::list<SignalWatch> signal_watches;
   Resolver resolver;
+  TurnQueue handshakes;
 };
 
 // Takes over a connected socket and, unless it is null, OpenSSL's state for the connection.
-std::unique_ptr<Channel> make_channel(Socket socket, const Tcp::endpoint& peer,
+std::unique_ptr<Channel> make_channel(EventLoop& loop, Socket socket, const Tcp::endpoint& peer,
                                       std::size_t frame_bytes_max, SSL* tls);
-std::unique_ptr<Channel> make_tls_channel(Socket socket, Address peer, std::size_t frame_bytes_max,
-                                          SSL* connection);
+std::unique_ptr<Channel> make_tls_channel(EventLoop& loop, Socket socket, Address peer,
+                                          std::size_t frame_bytes_max, SSL* connection);
 
 // A reset or an end of stream is `closed`; whether that counts as `refused` is the caller's to say.
 LinkError to_link_error(std::error_code error);

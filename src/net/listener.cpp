@@ -100,10 +100,10 @@ class TcpListener final : public Listener, private Session::Owner {
   void serve(Socket socket, const Tcp::endpoint& peer) {
     close_on_exec(socket.native_handle());
     Session::Owner& owner = *this;
-    const auto session =
-        std::make_shared<Session>(loop_, owner, budget_, limits_,
-                                  make_channel(std::move(socket), peer, limits_.frame_bytes_max,
-                                               tls_ ? tls_->for_server() : nullptr));
+    const auto session = std::make_shared<Session>(
+        loop_, owner, budget_, limits_,
+        make_channel(loop_, std::move(socket), peer, limits_.frame_bytes_max,
+                     tls_ ? tls_->for_server() : nullptr));
     sessions_.emplace(session.get(), session);
     session->start();
   }

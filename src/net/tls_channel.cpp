@@ -10,12 +10,21 @@ namespace keelson::net {
 namespace {
 
 struct TlsTransport {
-  TlsTransport(Socket socket, SSL* connection) : bytes(std::move(socket), connection) {}
+  TlsTransport(Socket socket, SSL* connection, TurnQueue& turns)
+      : bytes(std::move(socket), connection), handshakes(turns) {}
 
-  template <class Done>
-  void handshake(Done done) {
-    const bool is_server = SSL_is_server(bytes.native_handle()) == 1;
-    bytes.async_handshake(is_server ? bytes.server : bytes.client, std::move(done));
+  // Answering a hello takes a signature, and a new leader gets one from every broker at once. If it
+  // answered them all before its voters' fetches, they would elect another.
+  void handshake(Callback<std::error_code> done) {
+    if (SSL_is_server(bytes.native_handle()) == 0)
+      return bytes.async_handshake(bytes.client, std::move(done));
+    bytes.lowest_layer().async_wait(Socket::wait_read,
+                                    [this, done = std::move(done)](std::error_code error) mutable {
+                                      if (error) return done(error);
+                                      handshakes.add([this, done = std::move(done)]() mutable {
+                                        bytes.async_handshake(bytes.server, std::move(done));
+                                      });
+                                    });
   }
 
   std::optional<std::string> peer_subject() {
@@ -46,14 +55,15 @@ struct TlsTransport {
   }
 
   asio::ssl::stream<Socket> bytes;
+  TurnQueue& handshakes;
 };
 
 }  // namespace
 
-std::unique_ptr<Channel> make_tls_channel(Socket socket, Address peer, std::size_t frame_bytes_max,
-                                          SSL* connection) {
-  return std::make_unique<StreamChannel<TlsTransport>>(std::move(peer), frame_bytes_max,
-                                                       std::move(socket), connection);
+std::unique_ptr<Channel> make_tls_channel(EventLoop& loop, Socket socket, Address peer,
+                                          std::size_t frame_bytes_max, SSL* connection) {
+  return std::make_unique<StreamChannel<TlsTransport>>(
+      std::move(peer), frame_bytes_max, std::move(socket), connection, loop.internals().handshakes);
 }
 
 }  // namespace keelson::net

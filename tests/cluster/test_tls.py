@@ -1,7 +1,9 @@
 """Stores, principals, host names and renewals."""
 
+import select
 import shutil
 import ssl
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -215,3 +217,36 @@ def test_a_handshake_has_a_deadline(secure_quorum):
         assert stalled.socket.recv(1) == b""
         assert finished.call("ApiVersions", {}, 0)["error_code"] == 0
     assert node.log().count("socket.connection.setup.timeout.ms") == 1
+
+
+def client_hello(context):
+    sent = ssl.MemoryBIO()
+    with pytest.raises(ssl.SSLWantReadError):
+        context.wrap_bio(ssl.MemoryBIO(), sent, server_hostname="127.0.0.1").do_handshake()
+    return sent.read()
+
+
+def test_a_request_does_not_wait_for_a_crowd_of_handshakes(secure_quorum, authority):
+    cluster = secure_quorum(1)
+    cluster.start()
+    node, hello = cluster.leader(), client_hello(tls(authority))
+    with ExitStack() as stack, select.epoll() as answers:
+        crowd = [stack.enter_context(Connection(node.port)).socket for _ in range(300)]
+        regular = stack.enter_context(node.connect())
+        regular.call("ApiVersions", {}, 0)
+
+        node.pause()
+        for newcomer in crowd:
+            newcomer.sendall(hello)
+        regular.send("ApiVersions", {}, 0)
+        for waiting in [*crowd, regular.socket]:
+            answers.register(waiting, select.EPOLLIN | select.EPOLLONESHOT)
+        node.resume()
+
+        order = []  # epoll keeps that in which they became ready.
+        while len(order) <= len(crowd):
+            ready = answers.poll(30)
+            assert ready
+            order += [descriptor for descriptor, _ in ready]
+        assert order.index(regular.socket.fileno()) < 30
+        assert {newcomer.recv(1) for newcomer in crowd} == {hello[:1]}
