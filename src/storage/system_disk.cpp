@@ -168,11 +168,15 @@ class SystemDisk final : public Disk {
     if (!descriptor.is_open()) return cannot("open", path);
     // Java takes a POSIX record lock, which flock() would not see. This kind conflicts with it.
     struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (::fcntl(descriptor.number(), F_OFD_SETLK, &whole_file) == 0) {
-      return std::make_unique<SystemLock>(std::move(descriptor));
+    if (::fcntl(descriptor.number(), F_OFD_SETLK, &whole_file) != 0) {
+      if (errno == EAGAIN || errno == EACCES) return nullptr;
+      return cannot("lock", path);
     }
-    if (errno == EAGAIN || errno == EACCES) return nullptr;
-    return cannot("lock", path);
+    // Its holder may have removed it since we opened it, and then it would keep nobody out.
+    struct stat locked{};
+    if (::fstat(descriptor.number(), &locked) != 0) return cannot("lock", path);
+    if (locked.st_nlink == 0) return nullptr;
+    return std::make_unique<SystemLock>(std::move(descriptor));
   }
 };
 

@@ -22,5 +22,14 @@ TEST(SystemDisk, ARangeIsStaleOnceItsFileHasBeenTruncated) {
   EXPECT_FALSE((FileRange{file, 0, 10}).is_stale());
 }
 
+TEST(SystemDisk, ALockFileThatWasRemovedOnceOpenGivesNoLock) {
+  const Path path = Path(testing::TempDir()) / fmt::format("keelson-{}.lock", getpid());
+  const auto file = system_disk().open(path, Disk::Mode::create).value();
+  const Path as_opened = fmt::format("/proc/self/fd/{}", file->descriptor().value());
+  EXPECT_NE(system_disk().try_lock(as_opened).value(), nullptr);
+  ASSERT_TRUE(system_disk().remove(path));
+  EXPECT_EQ(system_disk().try_lock(as_opened).value(), nullptr);
+}
+
 }  // namespace
 }  // namespace keelson::storage
