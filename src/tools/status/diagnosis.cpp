@@ -21,10 +21,9 @@ std::int16_t newest_version(const std::vector<FeatureRange>& features) {
 }
 
 Problem without_leader(const Observation& seen) {
-  const auto answering = std::ranges::count_if(
-      seen.contacts, [](const auto& contact) { return contact.epoch.has_value(); });
+  const auto answering = seen.answering();
   if (answering == 0) {
-    return {Health::no_leader, "unreachable", "No controller answers.",
+    return {Health::no_leader, "unreachable", "No controller answers, or none lets us in.",
             "See what each address gave. Check the addresses, that the controllers are running, "
             "and the login in --command-config, if they need one."};
   }

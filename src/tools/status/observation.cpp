@@ -94,6 +94,10 @@ int Observation::Quorum::failures_tolerated() const {
   return static_cast<int>(std::ranges::count_if(replicas, counts)) - ((voters() / 2) + 1);
 }
 
+std::ptrdiff_t Observation::answering() const {
+  return std::ranges::count_if(contacts, [](const Contact& one) { return one.epoch.has_value(); });
+}
+
 Observation observe(const client::Bootstrap& controllers, LiveLog& log) {
   Observation seen;
   client::Admin admin(controllers, leader_patience);

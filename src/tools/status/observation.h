@@ -45,6 +45,8 @@ struct Observation {
   std::optional<Quorum> quorum;
   std::vector<Contact> contacts;
   Result<Metadata> metadata = tl::unexpected(Error());
+
+  [[nodiscard]] std::ptrdiff_t answering() const;  // Of the contacts.
 };
 
 // `log` may be kept for the next call, which then fetches only what is new.

@@ -63,7 +63,7 @@ std::string to_text(const Observation& seen, const std::vector<Problem>& problem
   const auto line = [&](std::string_view label, std::string_view value) {
     text += fmt::format("{:12}{}\n", label, value);
   };
-  line("Health", to_string(health_of(problems)));
+  line("Health", seen.quorum || seen.answering() > 0 ? to_string(health_of(problems)) : "unknown");
   if (!seen.cluster_id.empty()) line("Cluster", seen.cluster_id);
   if (const auto& quorum = seen.quorum) {
     line("Leader", fmt::format("{}, in epoch {}, committed up to offset {}", quorum->leader,

@@ -50,6 +50,7 @@ def test_voters_go_down_one_by_one(make_cluster):
     assert f"{second.address}: answers, in epoch {report['epoch']}" in alone.stdout
     second.kill()
     wait_for_status(cluster, 2, "unreachable")
+    assert status(cluster).stdout.split()[:2] == ["Health", "unknown"]
 
 
 def test_remedy_for_a_new_disk_works(make_cluster):
