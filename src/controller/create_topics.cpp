@@ -8,6 +8,7 @@
 #include "controller/new_partitions.h"
 #include "controller/request_items.h"
 #include "controller/topic_rules.h"
+#include "protocol/metadata_topic.h"
 
 namespace keelson::controller {
 namespace {
@@ -28,7 +29,7 @@ std::int64_t partition_count(const Context& context, const Wanted& wanted) {
 
 ApiResult<> admit(const Context& context, std::string_view name, bool is_repeated) {
   TRY(check_not_repeated(is_repeated));
-  if (name == "__cluster_metadata") {
+  if (name == metadata_topic) {
     return fail(ErrorCode::invalid_request, "That name belongs to the metadata log.");
   }
   if (context.access.allows(AclOperation::create, security::cluster)) return {};

@@ -7,14 +7,12 @@
 #include <string_view>
 #include <variant>
 
+#include "protocol/metadata_topic.h"
 #include "protocol/quorum_messages.h"
 #include "protocol/session_messages.h"
 #include "raft/messages.h"
 
 namespace keelson::raft {
-
-inline constexpr std::string_view metadata_topic = "__cluster_metadata";
-inline constexpr Uuid metadata_topic_id{0, 1};
 
 // A request that came in. The error, if any, is for the whole request.
 using Parsed = Result<Request, ErrorCode>;

@@ -1,6 +1,7 @@
 #include "storage/file_names.h"
 
 #include "base/text.h"
+#include "protocol/metadata_topic.h"
 
 namespace keelson::storage {
 namespace {
@@ -10,7 +11,9 @@ constexpr std::size_t epoch_digits = 10;
 
 }  // namespace
 
-Path partition_directory(const Path& metadata_dir) { return metadata_dir / "__cluster_metadata-0"; }
+Path partition_directory(const Path& metadata_dir) {
+  return metadata_dir / fmt::format("{}-0", metadata_topic);
+}
 
 std::string segment_name(Offset base, std::string_view suffix) {
   return fmt::format("{:020}{}", base, suffix);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "broker/log/checkpoint_file.h"
 #include "config/values.h"
+#include "storage/file_names.h"
 
 namespace keelson::broker {
 namespace {
@@ -88,8 +89,9 @@ Result<> LogDirectory::load(Random& random) {
 Result<> LogDirectory::load_log(const std::string& name, bool was_closed, Random& random) {
   const std::size_t dash = name.rfind('-');
   const auto index = parse_integer<std::int32_t>(name.substr(dash + 1));
-  if (dash == std::string::npos || !index || name == "__cluster_metadata-0") return {};
   const Path folder = path_ / name;
+  if (dash == std::string::npos || !index || folder == storage::partition_directory(path_))
+    return {};
   const auto topic = parse_topic_id(TRY(read_text(environment_.disk, folder / topic_id_file)));
   if (!topic) {  // As when the power failed before anything in it was synced.
     log::warn("{} does not say which topic it is of; setting it aside", folder.string());
