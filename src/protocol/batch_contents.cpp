@@ -12,9 +12,9 @@ std::int64_t wrapping_sum(std::uint64_t left, std::uint64_t right) {
   return static_cast<std::int64_t>(left + right);
 }
 
-std::optional<Record> read_record(const BatchHeader& header, ByteView bytes) {
+std::optional<DataRecord> read_record(const BatchHeader& header, ByteView bytes) {
   Reader in(bytes);
-  Record record;
+  DataRecord record;
   in.integer<std::int8_t>();  // Attributes, which no record uses.
   const std::int64_t millis = wrapping_sum(to_millis(header.base_timestamp), in.signed_varint());
   record.timestamp = header.has(BatchHeader::log_append_time_flag)
@@ -38,7 +38,15 @@ std::optional<Record> read_record(const BatchHeader& header, ByteView bytes) {
 }  // namespace
 
 ApiResult<> for_each_record(const BatchHeader& header, ByteView batch,
-                            absl::FunctionRef<ApiResult<>(const Record&)> visit) {
+                            absl::FunctionRef<void(const DataRecord&)> visit) {
+  return try_each_record(header, batch, [&](const DataRecord& record) {
+    visit(record);
+    return ApiResult<>();
+  });
+}
+
+ApiResult<> try_each_record(const BatchHeader& header, ByteView batch,
+                            absl::FunctionRef<ApiResult<>(const DataRecord&)> visit) {
   ByteView records = batch.subspan(BatchHeader::size);
   Bytes plain;
   if (const auto codec = static_cast<Compression>(header.compression());
@@ -48,7 +56,7 @@ ApiResult<> for_each_record(const BatchHeader& header, ByteView batch,
   }
   Reader in(records);
   for (std::int32_t index = 0; index < header.record_count; ++index) {
-    const std::optional<Record> record = read_record(header, in.bytes(in.signed_varint()));
+    const std::optional<DataRecord> record = read_record(header, in.bytes(in.signed_varint()));
     if (!record) return fail(ErrorCode::invalid_record, "Record {} is malformed.", index);
     TRY(visit(*record));
   }
@@ -58,7 +66,7 @@ ApiResult<> for_each_record(const BatchHeader& header, ByteView batch,
 
 BatchRewriter::BatchRewriter(BatchHeader header) : header_(header) { header_.record_count = 0; }
 
-void BatchRewriter::add(const Record& record) {
+void BatchRewriter::add(const DataRecord& record) {
   const bool is_first = header_.record_count++ == 0;
   header_.max_timestamp =
       is_first ? record.timestamp : std::max(header_.max_timestamp, record.timestamp);

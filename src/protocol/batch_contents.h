@@ -15,14 +15,17 @@ namespace keelson {
 inline constexpr std::size_t decompressed_bytes_max = 128 * mebibyte;
 
 // Views into a batch.
-struct Record : RecordView {
+struct DataRecord : RecordView {
   ByteView payload;  // The key, the value and the headers, as they are encoded.
 };
 
 // `batch` is whole, and `header` is its own. A record lasts as long as the call that gets it. An
 // error may come after some have been visited.
 ApiResult<> for_each_record(const BatchHeader& header, ByteView batch,
-                            absl::FunctionRef<ApiResult<>(const Record&)> visit);
+                            absl::FunctionRef<void(const DataRecord&)> visit);
+// The same, but it ends at the first error of `visit`.
+ApiResult<> try_each_record(const BatchHeader& header, ByteView batch,
+                            absl::FunctionRef<ApiResult<>(const DataRecord&)> visit);
 
 // Makes a batch like another, from some or all of its records. Its offsets and its producer's
 // sequence numbers stay, even if it is left with no record.
@@ -30,7 +33,7 @@ class BatchRewriter {
  public:
   explicit BatchRewriter(BatchHeader header);
 
-  void add(const Record& record);
+  void add(const DataRecord& record);
   [[nodiscard]] Bytes finish(Compression codec, std::optional<int> level = std::nullopt) &&;
 
  private:

@@ -83,13 +83,13 @@ TEST(BatchContents, ARewrittenBatchKeepsItsOffsetsTimestampsAndHeaders) {
     EXPECT_EQ(batch.header().max_timestamp, Timestamp(5s));
 
     std::vector<std::pair<Offset, Timestamp>> read;
-    EXPECT_TRUE(for_each_record(batch.header(), batch.bytes().view(), [&](const Record& record) {
-      read.emplace_back(record.offset, record.timestamp);
-      EXPECT_EQ(text_of(record.payload), text_of(payload));
-      EXPECT_EQ(text_of(record.key.value()), "k");
-      EXPECT_FALSE(record.value);
-      return ApiResult<>();
-    }));
+    EXPECT_TRUE(
+        for_each_record(batch.header(), batch.bytes().view(), [&](const DataRecord& record) {
+          read.emplace_back(record.offset, record.timestamp);
+          EXPECT_EQ(text_of(record.payload), text_of(payload));
+          EXPECT_EQ(text_of(record.key.value()), "k");
+          EXPECT_FALSE(record.value);
+        }));
     EXPECT_EQ(read, kept);
   }
 }
@@ -105,8 +105,8 @@ TEST(BatchContents, RefusesARecordThatIsCutShortOrOutOfRange) {
     BatchRewriter rewriter(like);
     rewriter.add({{offset}, bytes});
     const Bytes batch = std::move(rewriter).finish(Compression::none);
-    return error_of(for_each_record(BatchHeader::read(batch).value(), batch,
-                                    [](const Record&) { return ApiResult<>(); }));
+    return error_of(
+        for_each_record(BatchHeader::read(batch).value(), batch, [](const DataRecord&) {}));
   };
   EXPECT_EQ(verdict(Offset(109), payload), ErrorCode::none);
   EXPECT_EQ(verdict(Offset(110), payload), ErrorCode::invalid_record);

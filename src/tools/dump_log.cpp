@@ -96,7 +96,7 @@ std::optional<std::string> describe_marker(const RecordView& record) {
                      value.integer<std::int32_t>());
 }
 
-std::string header_keys(const Record& record) {
+std::string header_keys(const DataRecord& record) {
   Reader in(record.payload);
   in.varint_bytes();
   in.varint_bytes();
@@ -107,7 +107,8 @@ std::string header_keys(const Record& record) {
 }
 
 // With a blank in front, unless it is empty.
-Result<std::string> contents_of(const Record& record, bool is_control, DumpOptions::Depth depth) {
+Result<std::string> contents_of(const DataRecord& record, bool is_control,
+                                DumpOptions::Depth depth) {
   if (is_control) {
     const std::optional<std::string> marker = describe_marker(record);
     return ' ' + (marker ? *marker : TRY(describe_control_record(record)));
@@ -125,8 +126,8 @@ Result<> print_records(const RecordBatch& batch, const DumpOptions& options, std
   const auto size_of = [](const std::optional<ByteView>& part) {
     return part ? std::ssize(*part) : -1;
   };
-  const ApiResult<> whole = for_each_record(
-      batch.header(), batch.bytes().view(), [&](const Record& record) -> ApiResult<> {
+  const ApiResult<> whole = try_each_record(
+      batch.header(), batch.bytes().view(), [&](const DataRecord& record) -> ApiResult<> {
         const Result<std::string> contents = contents_of(record, batch.is_control(), options.depth);
         if (!contents) return fail(ErrorCode::invalid_record, "{}", contents.error().message);
         if (options.record_metadata) {

@@ -29,9 +29,8 @@ Result<bool> PartitionJournal::replay_some(Visitor visit) {
     replayed_ = batch.end_offset();
     if (batch.is_control()) continue;
     const ApiResult<> whole =
-        for_each_record(batch.header(), batch.bytes().view(), [&](const Record& record) {
+        for_each_record(batch.header(), batch.bytes().view(), [&](const DataRecord& record) {
           if (record.key) visit(*record.key, record.value);
-          return ApiResult<>();
         });
     if (!whole) return fail("offset {}: {}", batch.base_offset(), whole.error().message);
   }

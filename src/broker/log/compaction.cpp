@@ -18,16 +18,12 @@ bool is_transactional(const BatchHeader& header) {
   return header.is_control() || header.has(BatchHeader::transactional_flag);
 }
 
-absl::string_view key_of(const Record& record) {
+absl::string_view key_of(const DataRecord& record) {
   return {text_of(*record.key).data(), record.key->size()};
 }
 
 Result<> visit_records(const RecordBatch& batch, auto visit) {
-  const ApiResult<> whole =
-      for_each_record(batch.header(), batch.bytes().view(), [&](const Record& record) {
-        visit(record);
-        return ApiResult<>();
-      });
+  const ApiResult<> whole = for_each_record(batch.header(), batch.bytes().view(), visit);
   if (whole) return {};
   return fail("the batch at offset {} is unreadable: {}", batch.base_offset(),
               whole.error().message);
@@ -58,7 +54,7 @@ class Compaction {
       if (source.end <= plan_.dirty_from) continue;
       for (storage::BatchReader reader(*source.file); const auto batch = TRY(next(reader));) {
         if (batch->end_offset() <= plan_.dirty_from || is_transactional(batch->header())) continue;
-        TRY(visit_records(*batch, [&](const Record& record) {
+        TRY(visit_records(*batch, [&](const DataRecord& record) {
           if (record.key && latest_.insert_or_assign(key_of(record), record.offset).second) {
             bytes += bytes_per_entry + record.key->size();
           }
@@ -113,14 +109,14 @@ class Compaction {
 
     const bool has_horizon = header.has(BatchHeader::delete_horizon_flag);
     const bool drops_tombstones = has_horizon && header.base_timestamp <= plan_.now;
-    const auto is_wanted = [&](const Record& record) {
+    const auto is_wanted = [&](const DataRecord& record) {
       if (!record.key || (!record.value && drops_tombstones)) return false;
       const auto found = latest_.find(key_of(record));
       return found == latest_.end() || found->second <= record.offset;
     };
     std::int32_t wanted = 0;
     bool needs_horizon = false;
-    TRY(visit_records(batch, [&](const Record& record) {
+    TRY(visit_records(batch, [&](const DataRecord& record) {
       if (!is_wanted(record)) return;
       ++wanted;
       needs_horizon |= !record.value && !has_horizon;
@@ -136,7 +132,7 @@ class Compaction {
           plan_.now + std::min(plan_.config.tombstone_retention, Timestamp::max() - plan_.now);
     }
     BatchRewriter rewriter(kept);
-    TRY(visit_records(batch, [&](const Record& record) {
+    TRY(visit_records(batch, [&](const DataRecord& record) {
       if (is_wanted(record)) rewriter.add(record);
     }));
     return std::move(rewriter).finish(static_cast<Compression>(header.compression()));

@@ -9,12 +9,9 @@ namespace keelson::broker {
 namespace {
 
 Result<> visit_records_at(const Segment& segment, const Segment::Place& place,
-                          absl::FunctionRef<void(const Record&)> visit) {
+                          absl::FunctionRef<void(const DataRecord&)> visit) {
   const Bytes batch = TRY(segment.file()->read(place.position, place.size()));
-  const ApiResult<> whole = for_each_record(place.header, batch, [&](const Record& record) {
-    visit(record);
-    return ApiResult<>();
-  });
+  const ApiResult<> whole = for_each_record(place.header, batch, visit);
   if (!whole) return damage("{}: {}", segment.path().string(), whole.error().message);
   return {};
 }
@@ -202,7 +199,7 @@ Result<std::optional<PartitionLog::Found>> PartitionLog::find_in(Segment& segmen
   const Offset from = std::max(start_, TRY(segment.indexes())->offset_before(timestamp));
   std::optional<Found> found;
   for (std::optional<Segment::Place> place = TRY(segment.scan_near(from, may_hold_it)); place;) {
-    TRY(visit_records_at(segment, *place, [&](const Record& record) {
+    TRY(visit_records_at(segment, *place, [&](const DataRecord& record) {
       if (!found && record.timestamp >= timestamp && record.offset >= start_) {
         found = {record.offset, record.timestamp};
       }
@@ -237,7 +234,7 @@ Result<std::optional<PartitionLog::Found>> PartitionLog::find_latest(Offset unti
       return false;
     }));
     if (!partial) continue;
-    TRY(visit_records_at(segment, *partial, [&](const Record& record) {
+    TRY(visit_records_at(segment, *partial, [&](const DataRecord& record) {
       if (record.offset >= start_) latest = std::max(latest, record.timestamp);
     }));
   }

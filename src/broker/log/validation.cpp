@@ -46,7 +46,7 @@ ApiResult<BatchHeader> read_header(ByteView batch) {
   return *header;
 }
 
-ApiResult<> check_record(const Record& record, std::int64_t index, const LogConfig& config,
+ApiResult<> check_record(const DataRecord& record, std::int64_t index, const LogConfig& config,
                          Timestamp now) {
   if (record.offset != Offset(index)) {
     return fail(ErrorCode::invalid_record, "Record {} has the offset {}.", index, record.offset);
@@ -83,7 +83,7 @@ ApiResult<BatchHeader> admit_batch(Bytes& batch, const LogConfig& config, Timest
 
   std::int64_t index = 0;
   Timestamp latest = no_timestamp;
-  TRY(for_each_record(sent, batch, [&](const Record& record) {
+  TRY(try_each_record(sent, batch, [&](const DataRecord& record) {
     latest = std::max(latest, record.timestamp);
     if (recoded) recoded->add(record);
     return check_record(record, index++, config, now);

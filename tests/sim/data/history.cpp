@@ -18,11 +18,10 @@ Offset History::on_read(NodeId witness, Offset from, const SharedBytes& batches)
   const auto parsed = RecordBatch::parse_all(batches);
   story_.require(parsed.has_value(), "node {} has a damaged batch in {}", witness, name_);
   for (const RecordBatch& batch : parsed.value_or(std::vector<RecordBatch>())) {
-    const auto take = [&](const Record& record) {
+    const auto take = [&](const DataRecord& record) {
       on_gap(witness, from, record.offset);
       on_record(witness, record.offset, record);
       from = std::max(from, record.offset + 1);
-      return ApiResult<>();
     };
     story_.require(for_each_record(batch.header(), batch.bytes().view(), take).has_value(),
                    "node {} has a malformed batch in {}", witness, name_);

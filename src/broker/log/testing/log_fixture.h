@@ -97,10 +97,9 @@ inline void append_records(const BatchHeader& header, ByteView batch,
   const auto text = [](std::optional<ByteView> part) {
     return part ? std::optional<std::string>(text_of(*part)) : std::nullopt;
   };
-  must(for_each_record(header, batch, [&](const Record& record) {
+  must(for_each_record(header, batch, [&](const DataRecord& record) {
     records.push_back(
         {text(record.key), text(record.value), record.timestamp, record.offset, header.epoch});
-    return ApiResult<>();
   }));
 }
 
