@@ -8,7 +8,7 @@
 namespace keelson::node {
 namespace {
 
-constexpr Duration first_retry_delay = 100ms;
+constexpr Duration shortest_backoff = 100ms;
 constexpr Duration longest_backoff = 5s;
 
 }  // namespace
@@ -29,19 +29,19 @@ SelfRegistration::SelfRegistration(const Environment& environment, const config:
         waiting_ = false;
         check();
       })),
-      backoff_(first_retry_delay) {}
+      backoff_(shortest_backoff) {}
 
 void SelfRegistration::check() {
   const metadata::Image& image = committed_.stable();
   if (waiting_ || !image.supports(MetadataVersion::controller_registration)) return;
   const RegisterControllerRecord* entry = image.controllers.find(request_.controller_id);
   if (entry != nullptr && entry->incarnation_id == request_.incarnation_id) {
-    backoff_ = first_retry_delay;
+    backoff_ = shortest_backoff;
     return;
   }
   waiting_ = true;
   if (const std::optional<NodeId> leader = quorum_.leader()) return send(*leader);
-  retry_->set(environment_.loop.now() + first_retry_delay);
+  retry_->set(environment_.loop.now() + shortest_backoff);
 }
 
 void SelfRegistration::send(NodeId leader) {
