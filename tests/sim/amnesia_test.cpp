@@ -62,5 +62,17 @@ TEST_F(Amnesia, ABrokerThatMayKnowAnotherLeaderOfTheEpochIsToldOfNone) {
   EXPECT_EQ(fetch({epoch(), Offset(1)}, Offset(1), &follower()).leader, leader().id());
 }
 
+TEST_F(Amnesia, OurOwnBrokerIsToldWhyItIsRefused) {
+  begin();
+  Client& broker =
+      probes.emplace_back(*cluster, NodeId(101), fmt::format("{}101", node::raft_client_prefix));
+  await<bool>([&](auto done) {
+    broker.to(leader().id()).call(DescribeClusterRequest{}, [done](auto) { done(true); });
+  });
+  const raft::Reply reply = fetch({epoch(), end() + 100}, Offset(-1));
+  EXPECT_EQ(reply.error, ErrorCode::offset_out_of_range);
+  EXPECT_EQ(reply.leader, leader().id());
+}
+
 }  // namespace
 }  // namespace keelson::sim
