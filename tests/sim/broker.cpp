@@ -83,7 +83,8 @@ void Broker::go_on() {
 void Broker::end_at_random() {
   constexpr std::array ends{End::stops, End::crashes, End::crashes, End::hangs};
   if (scheduler_.one_in(2)) controller().call(next_heartbeat(), [](const auto&) {});
-  end(scheduler_.pick(ends), scheduler_.random().between(0s, 5s));
+  const Duration downtime = scheduler_.random().between(0s, 5s);
+  end(scheduler_.pick(ends), downtime);
 }
 
 void Broker::end(End how, Duration downtime) {

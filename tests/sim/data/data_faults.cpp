@@ -102,8 +102,8 @@ void DataFaults::cut_power() {
 void DataFaults::crash_at_the_disk() {
   BrokerMachine& machine = victim();
   if (!may_end_uncleanly(machine)) return;
-  machine.crash_after(1 + static_cast<int>(world_.scheduler.random().below(60)),
-                      cluster_.setup().harm != Harm::kills && !world_.scheduler.one_in(3));
+  const bool with_power = cluster_.setup().harm != Harm::kills && !world_.scheduler.one_in(3);
+  machine.crash_after(1 + static_cast<int>(world_.scheduler.random().below(60)), with_power);
 }
 
 std::vector<NodeId> DataFaults::hosts() const {
