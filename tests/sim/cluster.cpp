@@ -7,9 +7,7 @@ namespace keelson::sim {
 Cluster::Cluster(World& world, const Setup& setup)
     : world_(world), setup_(setup), checks_(world, setup, machines_) {
   world.story.tell("{}", setup.to_string());
-  for (int id = 1; id <= setup.voters + setup.observers; ++id) {
-    machines_.emplace_back(world, setup_, NodeId(id)).start();
-  }
+  for (const NodeId id : setup.node_ids()) machines_.emplace_back(world, setup_, id).start();
 }
 
 bool Cluster::run_until(absl::FunctionRef<bool()> done, Duration limit) {
@@ -29,10 +27,7 @@ void Cluster::run_for(Duration span) {
 
 void Cluster::isolate(NodeId id) {
   world_.story.tell("node {} is cut off", id);
-  for (const Machine& other : machines_) {
-    world_.network.block(id, other.id());
-    world_.network.block(other.id(), id);
-  }
+  for (const Machine& other : machines_) world_.network.block_both_ways(id, other.id());
 }
 
 Machine* Cluster::leader() {

@@ -44,11 +44,7 @@ void Faults::rage(Duration span) {
     if (cluster_.run_until(elected, scheduler.random().between(0ms, pace))) {
       cluster_.run_for(scheduler.random().between(0ms, 10 * cluster_.setup().disk_time_max));
     }
-    if (scheduler.now() >= heal_at_) {
-      world_.story.tell("the network heals");
-      world_.network.heal();
-      heal_at_ = never;
-    }
+    network_faults_.heal_if_due();
     if (scheduler.one_in(2)) (this->*scheduler.pick(kinds_))();
     restart_some();
   }
@@ -96,38 +92,21 @@ void Faults::split() {
                     fmt::join(sides[1], ","));
   world_.network.heal();
   for (const NodeId left : sides[0]) {
-    for (const NodeId right : sides[1]) {
-      world_.network.block(left, right);
-      world_.network.block(right, left);
-    }
+    for (const NodeId right : sides[1]) world_.network.block_both_ways(left, right);
   }
   heal_later();
 }
 
 void Faults::block_some_ways() {
-  const NodeId id = victim().id();
-  for (const Machine& other : cluster_.machines()) {
-    if (other.id() == id || world_.scheduler.one_in(3)) continue;
-    const auto [from, to] =
-        world_.scheduler.one_in(2) ? std::pair(id, other.id()) : std::pair(other.id(), id);
-    world_.story.tell("nothing passes from node {} to node {}", from, to);
-    world_.network.block(from, to);
-  }
+  network_faults_.block_some_ways(victim().id(), cluster_.setup().node_ids(), 3);
   heal_later();
 }
 
 void Faults::change_weather() {
   constexpr std::array<Duration, 4> latencies{200us, 2ms, 30ms, 300ms};
   constexpr std::array<std::uint64_t, 4> odds{0, 0, 50, 5};
-  Scheduler& scheduler = world_.scheduler;
-  const auto& weather = world_.network.weather = {scheduler.pick(latencies), scheduler.pick(odds),
-                                                  scheduler.pick(odds), scheduler.pick(odds)};
-  world_.story.tell("latency is up to {} us; one in {} is lost, {} refused, {} reset",
-                    weather.latency_max / 1us, weather.lose_one_in, weather.refuse_one_in,
-                    weather.reset_one_in);
+  network_faults_.change_weather(latencies, odds);
 }
-
-void Faults::heal_later() { heal_at_ = std::min(heal_at_, world_.scheduler.now() + some_time()); }
 
 void Faults::restart_some() {
   for (Machine& machine : cluster_.machines()) {
@@ -137,8 +116,7 @@ void Faults::restart_some() {
 
 void Faults::repair() {
   world_.story.tell("the faults end");
-  world_.network.heal();
-  world_.network.weather = {};
+  network_faults_.repair();
   for (Machine& machine : cluster_.machines()) machine.mend_disk();
 }
 

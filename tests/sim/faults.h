@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/cluster.h"
+#include "sim/network_faults.h"
 
 namespace keelson::sim {
 
@@ -37,7 +38,7 @@ class Faults {
   void block_some_ways();
   void change_weather();
 
-  void heal_later();
+  void heal_later() { network_faults_.heal_within(some_time()); }
   void restart_some();
   void repair();
   [[nodiscard]] Machine& victim();
@@ -45,8 +46,8 @@ class Faults {
 
   Cluster& cluster_;
   World& world_;
+  NetworkFaults network_faults_{world_};
   std::vector<void (Faults::*)()> kinds_;
-  Instant heal_at_ = never;
 };
 
 }  // namespace keelson::sim

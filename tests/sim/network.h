@@ -62,6 +62,10 @@ class Network {
   void hang_up(const SocketPtr& socket);
 
   void block(NodeId from, NodeId to) { blocked_.emplace(from, to); }
+  void block_both_ways(NodeId one, NodeId other) {
+    block(one, other);
+    block(other, one);
+  }
   void heal() { blocked_.clear(); }
 
   Weather weather;

@@ -10,6 +10,12 @@
 namespace keelson::sim {
 namespace {
 
+std::vector<NodeId> ids_up_to(int last) {
+  std::vector<NodeId> ids;
+  for (int id = 1; id <= last; ++id) ids.emplace_back(id);
+  return ids;
+}
+
 std::vector<ControlRecord> quorum_records(const std::vector<NodeId>& voters) {
   VotersRecord record;
   for (const NodeId id : voters) {
@@ -60,11 +66,9 @@ std::string Setup::to_string() const {
       task_time_max / 1us, disk_time_max / 1us, fast_fencing, unclean_elections);
 }
 
-std::vector<NodeId> Setup::voter_ids() const {
-  std::vector<NodeId> ids;
-  for (int id = 1; id <= voters; ++id) ids.emplace_back(id);
-  return ids;
-}
+std::vector<NodeId> Setup::voter_ids() const { return ids_up_to(voters); }
+
+std::vector<NodeId> Setup::node_ids() const { return ids_up_to(voters + observers); }
 
 config::NodeConfig Setup::config_of(NodeId id) const {
   const Address address = address_of(id);

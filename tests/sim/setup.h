@@ -39,6 +39,7 @@ struct Setup {
   [[nodiscard]] std::string to_string() const;
 
   [[nodiscard]] std::vector<NodeId> voter_ids() const;
+  [[nodiscard]] std::vector<NodeId> node_ids() const;  // Observers too.
   [[nodiscard]] config::NodeConfig config_of(NodeId id) const;
   [[nodiscard]] static node::Identity identity_of(NodeId id);
   // Writes the zero checkpoint, as `storage format` does.

@@ -28,17 +28,12 @@ void DataFaults::act() {
   Scheduler& scheduler = world_.scheduler;
   if (scheduler.now() >= calm_) {
     world_.story.tell("the brokers' faults end");
-    world_.network.heal();
-    world_.network.weather = {};
+    network_faults_.repair();
     return;
   }
   scheduler.at(std::min(calm_, scheduler.now() + scheduler.random().between(0ms, pace_)),
                [this] { act(); });
-  if (scheduler.now() >= heal_at_) {
-    world_.story.tell("the network heals");
-    world_.network.heal();
-    heal_at_ = never;
-  }
+  network_faults_.heal_if_due();
   std::erase_if(harmed_, [&](const auto& entry) {
     return cluster_[entry.first].life() > entry.second && has_recovered(cluster_[entry.first]);
   });
@@ -118,43 +113,26 @@ void DataFaults::isolate() {
   const bool keeps_brokers = world_.scheduler.one_in(2);
   world_.story.tell("node {} is cut off{}", id, keeps_brokers ? " from the controllers" : "");
   for (const NodeId other : keeps_brokers ? cluster_.setup().quorum.voter_ids() : hosts()) {
-    world_.network.block(id, other);
-    world_.network.block(other, id);
+    world_.network.block_both_ways(id, other);
   }
   heal_later();
 }
 
 void DataFaults::block_some_ways() {
-  const NodeId id = victim().id();
-  for (const NodeId other : hosts()) {
-    if (other == id || world_.scheduler.one_in(2)) continue;
-    const auto [from, to] =
-        world_.scheduler.one_in(2) ? std::pair(id, other) : std::pair(other, id);
-    world_.story.tell("nothing passes from node {} to node {}", from, to);
-    world_.network.block(from, to);
-  }
+  network_faults_.block_some_ways(victim().id(), hosts(), 2);
   heal_later();
 }
 
 void DataFaults::change_weather() {
   constexpr std::array<Duration, 3> latencies{200us, 5ms, 60ms};
   constexpr std::array<std::uint64_t, 4> odds{0, 0, 50, 8};
-  Scheduler& scheduler = world_.scheduler;
-  const auto& weather = world_.network.weather = {scheduler.pick(latencies), scheduler.pick(odds),
-                                                  scheduler.pick(odds), scheduler.pick(odds)};
-  world_.story.tell("latency is up to {} us; one in {} is lost, {} refused, {} reset",
-                    weather.latency_max / 1us, weather.lose_one_in, weather.refuse_one_in,
-                    weather.reset_one_in);
+  network_faults_.change_weather(latencies, odds);
 }
 
 void DataFaults::fail_over() {
   Machine* leader = cluster_.quorum().leader();
   if (leader == nullptr) return;
   world_.scheduler.one_in(2) ? leader->kill() : leader->pause(some_time());
-}
-
-void DataFaults::heal_later() {
-  heal_at_ = std::min(heal_at_, world_.scheduler.now() + some_time());
 }
 
 BrokerMachine& DataFaults::victim() {

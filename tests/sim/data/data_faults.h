@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/data/data_cluster.h"
+#include "sim/network_faults.h"
 
 namespace keelson::sim {
 
@@ -35,17 +36,17 @@ class DataFaults {
   [[nodiscard]] bool may_end_uncleanly(const BrokerMachine& machine);
   [[nodiscard]] bool has_recovered(const BrokerMachine& machine) const;
   [[nodiscard]] std::vector<NodeId> hosts() const;
-  void heal_later();
+  void heal_later() { network_faults_.heal_within(some_time()); }
   [[nodiscard]] BrokerMachine& victim();
   [[nodiscard]] Duration some_time();
 
   DataCluster& cluster_;
   World& world_;
+  NetworkFaults network_faults_{world_};
   Instant calm_;
   Duration pace_;
   std::vector<void (DataFaults::*)()> kinds_;
   std::map<NodeId, int> harmed_;  // In which life.
-  Instant heal_at_ = never;
 };
 
 }  // namespace keelson::sim
