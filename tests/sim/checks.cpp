@@ -82,12 +82,12 @@ std::optional<RecordBatch> Checks::committed_batch(Offset base, const raft::Quor
 bool Checks::on_a_majority(const RecordBatch& batch, const raft::Quorum& quorum,
                            Aside aside) const {
   const auto majority_of = [&](auto is_member) {
-    int lead = 0;
+    int margin = 0;
     for (const Machine& machine : machines_) {
-      const ReplicaKey key{machine.id(), Setup::identity_of(machine.id()).directory_id};
-      if (is_member(key)) lead += holds_durably(machine.disk(), batch, aside) ? 1 : -1;
+      if (!is_member(Setup::key_of(machine.id()))) continue;
+      margin += holds_durably(machine.disk(), batch, aside) ? 1 : -1;
     }
-    return lead > 0;
+    return margin > 0;
   };
   const raft::VoterHistory& history = quorum.history();
   return majority_of([&](const ReplicaKey& key) { return history.voters().contains(key); }) ||

@@ -25,6 +25,10 @@ void Cluster::run_for(Duration span) {
   run_until([] { return false; }, span);
 }
 
+void Cluster::start_all() {
+  for (Machine& machine : machines_) machine.start();
+}
+
 void Cluster::isolate(NodeId id) {
   world_.story.tell("node {} is cut off", id);
   for (const Machine& other : machines_) world_.network.block_both_ways(id, other.id());

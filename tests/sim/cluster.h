@@ -19,6 +19,8 @@ class Cluster {
   void run_for(Duration span);
   void also_after_event(Task check) { further_check_ = std::move(check); }
 
+  // Those that are not running.
+  void start_all();
   // Cuts the node off from every other controller, both ways. Clients still reach it.
   void isolate(NodeId id);
 

@@ -83,7 +83,7 @@ TEST_F(Commit, AcknowledgedWritesOutliveAPowerCutOnEveryNode) {
   ASSERT_TRUE(write(leader()));
   const Offset end = cluster->ledger().end().offset;
   for (Machine& machine : cluster->machines()) machine.lose_power();
-  for (Machine& machine : cluster->machines()) machine.start();
+  cluster->start_all();
   EXPECT_TRUE(cluster->run_until([&] { return cluster->all_applied(end); }, 5s));
 }
 

@@ -5,14 +5,15 @@ namespace {
 
 class Membership : public Scenario {
  protected:
-  static ReplicaKey key_of(NodeId id) { return {id, sim::Setup::identity_of(id).directory_id}; }
-
   ErrorCode add(NodeId id) {
     const Address address = address_of(id);
-    return ask(leader(), raft::AddVoter{key_of(id), {{listener_name, address.host, address.port}}})
-        .error;
+    const raft::AddVoter request{sim::Setup::key_of(id),
+                                 {{listener_name, address.host, address.port}}};
+    return ask(leader(), request).error;
   }
-  ErrorCode remove(NodeId id) { return ask(leader(), raft::RemoveVoter{key_of(id)}).error; }
+  ErrorCode remove(NodeId id) {
+    return ask(leader(), raft::RemoveVoter{sim::Setup::key_of(id)}).error;
+  }
   std::size_t voters() { return leader().node()->quorum().voters().size(); }
 };
 
@@ -41,8 +42,8 @@ TEST_F(Membership, ARemovedLeaderStandsAgainIfOnlyItHasTheRecord) {
   Machine& other = follower();
   other.kill();
   Client& client = probes.emplace_back(*cluster, NodeId(2000), "operator");
-  client.to(old.id()).call(raft::render(raft::RemoveVoter{key_of(old.id())}, cluster_id),
-                           [](auto) {});
+  client.to(old.id()).call(
+      raft::render(raft::RemoveVoter{sim::Setup::key_of(old.id())}, cluster_id), [](auto) {});
   cluster->run_for(100ms);
   ASSERT_EQ(voters(), 1);
   old.kill();

@@ -13,7 +13,7 @@ Observer::Observer(Cluster& cluster, NodeId id)
 
 void Observer::fetch() {
   const raft::Fetch asked{.epoch = epoch_,
-                          .replica = ReplicaKey{id_, Setup::identity_of(id_).directory_id},
+                          .replica = Setup::key_of(id_),
                           .position = log_end(),
                           .high_watermark = committed_ > Offset(0) ? committed_ : Offset(-1),
                           .max_wait = 500ms,

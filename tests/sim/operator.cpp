@@ -23,7 +23,7 @@ void Operator::act() {
 
 void Operator::toggle(NodeId leader, const raft::VoterSet& voters) {
   const NodeId id = cluster_.world().scheduler.pick(cluster_.machines()).id();
-  const ReplicaKey key{id, Setup::identity_of(id).directory_id};
+  const ReplicaKey key = Setup::key_of(id);
   const auto send = [&](const auto& change) {
     client_.to(leader).call(raft::render(change, cluster_id), [](const auto&) {});
   };

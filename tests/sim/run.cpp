@@ -21,11 +21,8 @@ void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
   World& world = cluster.world();
   const Instant calm = world.scheduler.now();
   // A node that was told to stop, or whose disk had failed, may exit well after the faults end.
-  const auto restart_all = [&] {
-    for (Machine& machine : cluster.machines()) machine.start();
-  };
   const auto all_wrote = [&] {
-    restart_all();
+    cluster.start_all();
     return std::ranges::all_of(admins, [&](auto& admin) { return admin.last_success() > calm; });
   };
   world.story.require(cluster.run_until(all_wrote, recovery_time_max),
@@ -33,7 +30,7 @@ void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
 
   const Offset end = cluster.ledger().end().offset;
   const auto caught_up = [&] {
-    restart_all();
+    cluster.start_all();
     return cluster.all_applied(end) && std::ranges::all_of(brokers, [&](const Broker& broker) {
              return broker.committed() >= end && cluster.ledger().image().is_active(broker.id());
            });

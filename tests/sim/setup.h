@@ -6,6 +6,7 @@
 
 #include "config/node_config.h"
 #include "node/environment.h"
+#include "protocol/election_state.h"
 #include "sim/scheduler.h"
 
 namespace keelson::sim {
@@ -42,6 +43,7 @@ struct Setup {
   [[nodiscard]] std::vector<NodeId> node_ids() const;  // Observers too.
   [[nodiscard]] config::NodeConfig config_of(NodeId id) const;
   [[nodiscard]] static node::Identity identity_of(NodeId id);
+  [[nodiscard]] static ReplicaKey key_of(NodeId id) { return {id, identity_of(id).directory_id}; }
   // Writes the zero checkpoint, as `storage format` does.
   [[nodiscard]] Result<> format(storage::Disk& disk, NodeId id) const;
 };

@@ -18,7 +18,7 @@ void require_soon(DataCluster& cluster, absl::FunctionRef<bool()> done, std::str
   const Instant deadline = world.scheduler.now() + recovery_time_max;
   while (!world.story.violation() && !done()) {
     // One that was told to stop, or to crash, may do so well after the faults end.
-    for (Machine& machine : cluster.quorum().machines()) machine.start();
+    cluster.quorum().start_all();
     for (BrokerMachine& machine : cluster.brokers()) machine.start();
     cluster.quorum().run_for(100ms);
     world.story.require(world.scheduler.now() < deadline, "{} after the faults end", failure);
