@@ -5,7 +5,7 @@
 #include "api/apis.h"
 #include "base/invariant.h"
 #include "protocol/topic_messages.h"
-#include "sim/broker.h"
+#include "sim/model_broker.h"
 
 namespace keelson::fuzz {
 namespace {
@@ -22,7 +22,7 @@ struct Subject {
 
   sim::World world{1};
   sim::Cluster cluster{world, {.voters = 1, .voters_in_log = true}};
-  std::deque<sim::Broker> brokers;
+  std::deque<sim::ModelBroker> brokers;
   sim::Client client{cluster, NodeId(1000), "admin"};
 };
 

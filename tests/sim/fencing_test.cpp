@@ -1,4 +1,4 @@
-#include "sim/broker.h"
+#include "sim/model_broker.h"
 #include "sim/scenario.h"
 
 namespace keelson::sim {
@@ -12,7 +12,9 @@ class Fencing : public Scenario {
     cluster->run_for(5s);
   }
 
-  bool serves(const Broker& broker) { return cluster->ledger().image().is_active(broker.id()); }
+  bool serves(const ModelBroker& broker) {
+    return cluster->ledger().image().is_active(broker.id());
+  }
 
   // In milliseconds, up to 10,000.
   std::int64_t time_until(auto done) {
@@ -20,18 +22,18 @@ class Fencing : public Scenario {
     cluster->run_until(done, 10s);
     return to_millis(world.scheduler.now() - start);
   }
-  std::int64_t time_fencing(const Broker& broker) {
+  std::int64_t time_fencing(const ModelBroker& broker) {
     return time_until([&] { return !serves(broker); });
   }
 
-  std::deque<Broker> brokers;
+  std::deque<ModelBroker> brokers;
 };
 
 TEST_F(Fencing, FollowsACrashAtOnceAndSoDoesReadmission) {
   begin_with_brokers();
   for (int round = 0; round < 20; ++round) {
-    Broker& broker = brokers.at(round % 3);
-    broker.end(Broker::End::crashes, 100ms);
+    ModelBroker& broker = brokers.at(round % 3);
+    broker.end(ModelBroker::End::crashes, 100ms);
     EXPECT_LE(time_fencing(broker), 10) << "round " << round;
     EXPECT_LE(time_until([&] { return serves(broker); }), 700) << "round " << round;
     cluster->run_for(1s);
@@ -42,27 +44,27 @@ TEST_F(Fencing, FollowsACrashThatTookTheLeaderToo) {
   begin_with_brokers();
   cluster->run_for(10min);  // What a standby knows of the listener must have been kept fresh.
   leader().kill();
-  brokers[0].end(Broker::End::crashes, 1h);
+  brokers[0].end(ModelBroker::End::crashes, 1h);
   EXPECT_LE(time_fencing(brokers[0]), 30);
   EXPECT_EQ(time_fencing(brokers[1]), 10'000);
 }
 
 TEST_F(Fencing, WaitsForTheSessionOfABrokerThatHangs) {
   begin_with_brokers();
-  brokers[0].end(Broker::End::hangs, 1h);
+  brokers[0].end(ModelBroker::End::hangs, 1h);
   brokers[0].hang_up();
   EXPECT_GE(time_fencing(brokers[0]), 2500);
 }
 
 TEST_F(Fencing, WaitsForTheSessionWhenTurnedOff) {
   begin_with_brokers({.fast_fencing = false});
-  brokers[0].end(Broker::End::crashes, 1h);
+  brokers[0].end(ModelBroker::End::crashes, 1h);
   EXPECT_GE(time_fencing(brokers[0]), 2500);
 }
 
 TEST_F(Fencing, WaitsForTheSessionWhenProbesTimeOut) {
   begin_with_brokers();
-  brokers[0].end(Broker::End::hangs, 1h);
+  brokers[0].end(ModelBroker::End::hangs, 1h);
   brokers[0].hang_up();
   world.network.block(leader().id(), brokers[0].id());
   EXPECT_GE(time_fencing(brokers[0]), 2500);
@@ -80,7 +82,7 @@ TEST_F(Fencing, ByMistakeLastsUntilTheNextHeartbeat) {
 
 TEST_F(Fencing, IgnoresAListenerThatOnlyAnEarlierProcessOpened) {
   begin_with_brokers();
-  brokers[0].end(Broker::End::crashes, 100ms);
+  brokers[0].end(ModelBroker::End::crashes, 100ms);
   time_fencing(brokers[0]);
   time_until([&] { return serves(brokers[0]); });
   brokers[0].hang_up();

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "sim/admin.h"
-#include "sim/broker.h"
 #include "sim/data/data_run.h"
 #include "sim/faults.h"
+#include "sim/model_broker.h"
 #include "sim/operator.h"
 
 namespace keelson::sim {
@@ -17,7 +17,7 @@ constexpr Duration recovery_time_max = Faults::span_max + 10s;
 constexpr Duration catch_up_time_max = 60s;
 
 void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
-                      const std::deque<Broker>& brokers) {
+                      const std::deque<ModelBroker>& brokers) {
   World& world = cluster.world();
   const Instant calm = world.scheduler.now();
   // A node that was told to stop, or whose disk had failed, may exit well after the faults end.
@@ -31,7 +31,7 @@ void require_recovery(Cluster& cluster, const std::deque<Admin>& admins,
   const Offset end = cluster.ledger().end().offset;
   const auto caught_up = [&] {
     cluster.start_all();
-    return cluster.all_applied(end) && std::ranges::all_of(brokers, [&](const Broker& broker) {
+    return cluster.all_applied(end) && std::ranges::all_of(brokers, [&](const ModelBroker& broker) {
              return broker.committed() >= end && cluster.ledger().image().is_active(broker.id());
            });
   };
@@ -69,7 +69,7 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
   }
   constexpr Duration storm = 15s;
   const Instant calm = world.scheduler.now() + storm;
-  std::deque<Broker> brokers;
+  std::deque<ModelBroker> brokers;
   if (world.scheduler.one_in(3)) {
     for (const int id : {101, 102, 103}) brokers.emplace_back(cluster, NodeId(id), calm);
   }

@@ -1,4 +1,4 @@
-#include "sim/broker.h"
+#include "sim/model_broker.h"
 
 #include <array>
 
@@ -7,7 +7,7 @@
 
 namespace keelson::sim {
 
-Broker::Broker(Cluster& cluster, NodeId id, Instant steady_from)
+ModelBroker::ModelBroker(Cluster& cluster, NodeId id, Instant steady_from)
     : cluster_(cluster),
       scheduler_(cluster.world().scheduler),
       id_(id),
@@ -17,13 +17,13 @@ Broker::Broker(Cluster& cluster, NodeId id, Instant steady_from)
   enrol();
 }
 
-void Broker::later(Duration delay, Task step) {
+void ModelBroker::later(Duration delay, Task step) {
   scheduler_.after(delay, [this, incarnation = incarnation_, step = std::move(step)]() mutable {
     if (incarnation == incarnation_) step();
   });
 }
 
-void Broker::enrol() {
+void ModelBroker::enrol() {
   const Address address = address_of(id_);
   const BrokerRegistrationRequest request{.broker_id = id_,
                                           .cluster_id = cluster_id,
@@ -44,11 +44,11 @@ void Broker::enrol() {
   });
 }
 
-BrokerHeartbeatRequest Broker::next_heartbeat() const {
+BrokerHeartbeatRequest ModelBroker::next_heartbeat() const {
   return {.broker_id = id_, .broker_epoch = epoch_, .current_metadata_offset = committed() - 1};
 }
 
-void Broker::heartbeat() {
+void ModelBroker::heartbeat() {
   controller().call(next_heartbeat(), [this, incarnation = incarnation_, sent = scheduler_.now(),
                                        asked = observer_.controller()](auto response) {
     if (incarnation != incarnation_) return;
@@ -62,11 +62,11 @@ void Broker::heartbeat() {
   });
 }
 
-void Broker::listen() {
+void ModelBroker::listen() {
   if (!std::exchange(listening_, true)) cluster_.world().network.listen(id_, {});
 }
 
-void Broker::go_on() {
+void ModelBroker::go_on() {
   if (scheduler_.now() < steady_from_) {
     if (scheduler_.one_in(15)) return end_at_random();
     // With a network that refuses at random, this is false evidence.
@@ -80,14 +80,14 @@ void Broker::go_on() {
   heartbeat();
 }
 
-void Broker::end_at_random() {
+void ModelBroker::end_at_random() {
   constexpr std::array ends{End::stops, End::crashes, End::crashes, End::hangs};
   if (scheduler_.one_in(2)) controller().call(next_heartbeat(), [](const auto&) {});
   const Duration downtime = scheduler_.random().between(0s, 5s);
   end(scheduler_.pick(ends), downtime);
 }
 
-void Broker::end(End how, Duration downtime) {
+void ModelBroker::end(End how, Duration downtime) {
   constexpr std::array words{"stops", "crashes", "hangs"};
   cluster_.world().story.tell("broker {} {}", id_, words.at(static_cast<std::size_t>(how)));
   ++incarnation_;
@@ -100,7 +100,7 @@ void Broker::end(End how, Duration downtime) {
 }
 
 // In any order.
-void Broker::close_sockets() {
+void ModelBroker::close_sockets() {
   hang_up();
   later(scheduler_.random().between(0ms, 2ms), [this] {
     listening_ = false;
@@ -109,7 +109,7 @@ void Broker::close_sockets() {
 }
 
 // It acts on the log as far as it has fetched it, which may be far behind.
-void Broker::alter_an_isr() {
+void ModelBroker::alter_an_isr() {
   const Ledger::Entry* known = cluster_.ledger().ending_at(committed());
   if (known == nullptr) return;
   AlterPartitionRequest request{.broker_id = id_, .broker_epoch = epoch_};
@@ -132,7 +132,7 @@ void Broker::alter_an_isr() {
   controller().call(request, [](const auto&) {});
 }
 
-void Broker::allocate_producer_ids() {
+void ModelBroker::allocate_producer_ids() {
   controller().call(AllocateProducerIdsRequest{id_, epoch_}, [this](auto response) {
     if (!response || response->error_code != ErrorCode::none) return;
     cluster_.checks().on_producer_ids(response->producer_id_start, response->producer_id_len);

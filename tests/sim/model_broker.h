@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "protocol/cluster_messages.h"
 #include "sim/observer.h"
 
@@ -10,9 +8,9 @@ namespace keelson::sim {
 // As much of a Kafka broker as a controller sees. It registers, sends heartbeats, listens once it
 // is unfenced, changes the ISRs of the partitions that it leads and asks for producer ids. Until
 // `steady_from` it also drops its connections, crashes and hangs.
-class Broker {
+class ModelBroker {
  public:
-  Broker(Cluster& cluster, NodeId id, Instant steady_from);
+  ModelBroker(Cluster& cluster, NodeId id, Instant steady_from);
 
   [[nodiscard]] NodeId id() const { return id_; }
   [[nodiscard]] Offset committed() const { return observer_.committed(); }
