@@ -11,7 +11,6 @@ class Admin {
 
   // `done` learns whether the write was acknowledged.
   void set_quota(NodeId controller, Callback<bool> done);
-  void create_topic(NodeId controller, Callback<bool> done);
 
   // From now on writes one thing after another, and looks for the leader when it must.
   void keep_writing(Duration pause_max, NodeId controller = NodeId(1));
@@ -21,6 +20,8 @@ class Admin {
   [[nodiscard]] Instant last_success() const { return last_success_; }
 
  private:
+  void create_topic(NodeId controller, Callback<bool> done);
+
   Cluster& cluster_;
   Client client_;
   int sequence_ = 0;

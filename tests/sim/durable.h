@@ -2,7 +2,7 @@
 
 // What a loss of power would leave on a disk, read without the code that is under test.
 
-#include <optional>
+#include <vector>
 
 #include "protocol/record_batch.h"
 #include "storage/testing/memory_disk.h"

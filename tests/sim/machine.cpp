@@ -6,6 +6,7 @@
 #include "sim/thread.h"
 
 namespace keelson::sim {
+
 struct Machine::Process {
   Process(World& world, const Setup& setup, NodeId id)
       : name(fmt::format("node {}", id)),

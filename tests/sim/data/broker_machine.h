@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "sim/data/data_setup.h"
 #include "sim/world.h"

@@ -59,12 +59,12 @@ void DataCluster::after_event() {
       check_committed(machine, id, *entry.log);
     }
   }
-  if (std::exchange(has_news_, false)) check_candidates();
+  if (std::exchange(candidates_unchecked_, false)) check_candidates();
 }
 
 void DataCluster::follow_metadata() {
   followed_to_ = quorum_.ledger().end().offset;
-  has_news_ = true;
+  candidates_unchecked_ = true;
   auto before = std::exchange(partitions_, {});
   for (const auto& entry : image().topics) {
     const metadata::Topic& topic = entry.second;
@@ -91,7 +91,7 @@ void DataCluster::check_committed(const BrokerMachine& machine, PartitionId id, 
   const Seen now{machine.life(), log.start(), log.high_watermark(), log.end()};
   const Seen before = std::exchange(seen_[{machine.id(), id}], now);
   if (now == before) return;
-  has_news_ = true;
+  candidates_unchecked_ = true;
   History& truth = history(id);
   truth.on_range(machine.id(), now.start, now.high_watermark);
   const Offset from =

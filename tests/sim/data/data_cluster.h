@@ -21,7 +21,9 @@ class DataCluster {
   [[nodiscard]] const DataSetup& setup() const { return setup_; }
   [[nodiscard]] Cluster& quorum() { return quorum_; }
   [[nodiscard]] std::deque<BrokerMachine>& brokers() { return brokers_; }
-  [[nodiscard]] BrokerMachine& operator[](NodeId id) { return brokers_.at(id.value - 101); }
+  [[nodiscard]] BrokerMachine& operator[](NodeId id) {
+    return brokers_.at(id.value - DataSetup::first_broker.value);
+  }
 
   // As they are committed.
   [[nodiscard]] const metadata::Image& image() const { return quorum_.ledger().image(); }
@@ -62,7 +64,7 @@ class DataCluster {
   std::map<PartitionId, History> histories_;
   std::map<std::pair<NodeId, PartitionId>, Seen> seen_;
   Offset followed_to_;
-  bool has_news_ = false;
+  bool candidates_unchecked_ = false;  // A log or the metadata has changed.
 };
 
 }  // namespace keelson::sim

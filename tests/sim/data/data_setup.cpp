@@ -56,7 +56,7 @@ std::string DataSetup::to_string() const {
 
 std::vector<NodeId> DataSetup::broker_ids() const {
   std::vector<NodeId> ids;
-  for (int number = 1; number <= brokers; ++number) ids.emplace_back(100 + number);
+  for (int index = 0; index < brokers; ++index) ids.push_back(first_broker + index);
   return ids;
 }
 

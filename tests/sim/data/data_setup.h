@@ -9,7 +9,7 @@
 
 namespace keelson::sim {
 
-// The shape of a cluster with real brokers, whose ids start at 101.
+// The shape of a cluster with real brokers.
 struct DataSetup {
   enum class Cleanup { none, delete_records, retention, compaction };
   // Which unclean restarts there are.
@@ -23,6 +23,7 @@ struct DataSetup {
     Cleanup cleanup;
   };
 
+  static constexpr NodeId first_broker{101};
   static constexpr std::int16_t replication_factor = 3;
 
   Setup quorum;

@@ -22,12 +22,12 @@ Link::Link(Network& network, Loop& loop, NodeId host, NodeId server)
       deadline_(loop.make_alarm([this] { fail(LinkFault::timed_out); })) {}
 
 void Link::send(std::unique_ptr<Call> call, Duration timeout) {
-  calls_.emplace_back(std::move(call), loop_.now() + timeout);
+  calls_.push_back({std::move(call), loop_.now() + timeout});
   if (calls_.size() == 1) advance();
 }
 
 void Link::advance() {
-  deadline_->set(calls_.empty() ? never : calls_.front().second);
+  deadline_->set(calls_.empty() ? never : calls_.front().deadline);
   if (calls_.empty()) return;
   if (!socket_) {
     socket_ = std::make_shared<Network::Socket>(Network::Socket{host_, server_});
@@ -37,13 +37,13 @@ void Link::advance() {
       });
     };
   }
-  const Call& call = *calls_.front().first;
+  const Call& call = *calls_.front().call;
   network_.send(socket_, call.encode(version_of(call), 0, "simulated"));
 }
 
 void Link::receive(const std::optional<Bytes>& frame) {
   if (!frame) return fail(LinkFault::closed);
-  const std::unique_ptr<Call> call = std::move(calls_.front().first);
+  const std::unique_ptr<Call> call = std::move(calls_.front().call);
   calls_.pop_front();
   const Result<> decoded = call->decode(*frame, version_of(*call), 0);
   INVARIANT(decoded.has_value(), "{}", decoded.error().message);
@@ -54,7 +54,7 @@ void Link::receive(const std::optional<Bytes>& frame) {
 void Link::fail(LinkFault fault) {
   disconnect();
   if (calls_.empty()) return;
-  const std::unique_ptr<Call> call = std::move(calls_.front().first);
+  const std::unique_ptr<Call> call = std::move(calls_.front().call);
   calls_.pop_front();
   advance();
   call->fail({fault, "there is no answer"});

@@ -19,6 +19,11 @@ class Link final : public broker::Link {
   void send(std::unique_ptr<Call> call, Duration timeout) override;
 
  private:
+  struct Queued {
+    std::unique_ptr<Call> call;
+    Instant deadline;
+  };
+
   void advance();
   void receive(const std::optional<Bytes>& frame);
   void fail(LinkFault fault);
@@ -29,7 +34,7 @@ class Link final : public broker::Link {
   NodeId host_;
   NodeId server_;
   Network::SocketPtr socket_;
-  std::deque<std::pair<std::unique_ptr<Call>, Instant>> calls_;  // The first is on its way.
+  std::deque<Queued> calls_;  // The first is on its way.
   std::unique_ptr<Alarm> deadline_;
 };
 

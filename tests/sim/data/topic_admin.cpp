@@ -8,8 +8,10 @@
 namespace keelson::sim {
 namespace {
 
+constexpr std::int8_t unclean_election = 1;
+
 // The effect shows in the ledger, if there is one.
-void tell(Link& link, auto request) {
+void fire_and_forget(Link& link, auto request) {
   link.call(std::move(request), 1s, [](const auto& /*response*/) {});
 }
 
@@ -29,13 +31,14 @@ void TopicAdmin::act() {
   if (controller == nullptr) return;
   for (const auto& [name, topic] : cluster_.setup().topics) {
     if (cluster_.image().topics.find(name) != nullptr) continue;
-    tell(links_.to(controller->id()), cluster_.setup().creation_of(name));
+    fire_and_forget(links_.to(controller->id()), cluster_.setup().creation_of(name));
   }
   for (const auto& [id, state] : cluster_.partitions()) {
     if (!awaits_a_removed_replica(state)) continue;
     const std::string& topic = cluster_.image().topics.find(id.topic)->name;
-    tell(links_.to(controller->id()),
-         ElectLeadersRequest{.election_type = 1, .topic_partitions = {{{topic, {id.index}}}}});
+    fire_and_forget(links_.to(controller->id()),
+                    ElectLeadersRequest{.election_type = unclean_election,
+                                        .topic_partitions = {{{topic, {id.index}}}}});
   }
   if (scheduler_.now() >= calm_ || cluster_.partitions().empty()) return;
   const auto& [id, state] = scheduler_.pick(cluster_.partitions());
@@ -55,17 +58,18 @@ void TopicAdmin::meddle(NodeId controller, PartitionId id, const metadata::Parti
         Offset(0), history.committed() - static_cast<int>(scheduler_.random().below(3) * 5));
     story.tell("{} is to start at offset {}", history.name(), offset);
     history.allow_deletion_before(offset);
-    tell(links_.to(*state.leader), DeleteRecordsRequest{{{topic, {{id.index, offset}}}}, 500});
+    fire_and_forget(links_.to(*state.leader),
+                    DeleteRecordsRequest{{{topic, {{id.index, offset}}}}, 500});
   } else if (setup.deletes_topics && scheduler_.one_in(15)) {
     story.tell("topic {} is to be deleted", topic);
-    tell(links_.to(controller), DeleteTopicsRequest{.topics = {{.topic_id = id.topic}}});
+    fire_and_forget(links_.to(controller), DeleteTopicsRequest{.topics = {{.topic_id = id.topic}}});
   } else if (setup.reassigns && !state.is_reassigning() && scheduler_.one_in(4)) {
     const NodeIds replicas = next_replicas(state);
     story.tell("{} is to move to {}", history.name(), fmt::join(replicas, ","));
-    tell(links_.to(controller),
-         AlterPartitionReassignmentsRequest{.topics = {{topic, {{id.index, replicas}}}}});
+    fire_and_forget(links_.to(controller), AlterPartitionReassignmentsRequest{
+                                               .topics = {{topic, {{id.index, replicas}}}}});
   } else if (scheduler_.one_in(4)) {
-    tell(links_.to(controller), ElectLeadersRequest{.topic_partitions = std::nullopt});
+    fire_and_forget(links_.to(controller), ElectLeadersRequest{.topic_partitions = std::nullopt});
   }
 }
 
