@@ -25,6 +25,15 @@ class Fencing : public Scenario {
   std::int64_t time_fencing(const ModelBroker& broker) {
     return time_until([&] { return !serves(broker); });
   }
+  bool keeps_serving(const ModelBroker& broker, Duration span = 10s) {
+    return !cluster->run_until([&] { return !serves(broker); }, span);
+  }
+  // The session began with the last heartbeat, up to 500 ms ago.
+  void expect_fencing_when_the_session_ends(const ModelBroker& broker) {
+    const std::int64_t millis = time_fencing(broker);
+    EXPECT_GE(millis, to_millis(broker_session_timeout - 500ms));
+    EXPECT_LE(millis, to_millis(broker_session_timeout + 500ms));
+  }
 
   std::deque<ModelBroker> brokers;
 };
@@ -46,20 +55,20 @@ TEST_F(Fencing, FollowsACrashThatTookTheLeaderToo) {
   leader().kill();
   brokers[0].end(ModelBroker::End::crashes, 1h);
   EXPECT_LE(time_fencing(brokers[0]), 30);
-  EXPECT_EQ(time_fencing(brokers[1]), 10'000);
+  EXPECT_TRUE(keeps_serving(brokers[1]));
 }
 
 TEST_F(Fencing, WaitsForTheSessionOfABrokerThatHangs) {
   begin_with_brokers();
   brokers[0].end(ModelBroker::End::hangs, 1h);
   brokers[0].hang_up();
-  EXPECT_GE(time_fencing(brokers[0]), 2500);
+  expect_fencing_when_the_session_ends(brokers[0]);
 }
 
 TEST_F(Fencing, WaitsForTheSessionWhenTurnedOff) {
   begin_with_brokers({.fast_fencing = false});
   brokers[0].end(ModelBroker::End::crashes, 1h);
-  EXPECT_GE(time_fencing(brokers[0]), 2500);
+  expect_fencing_when_the_session_ends(brokers[0]);
 }
 
 TEST_F(Fencing, WaitsForTheSessionWhenProbesTimeOut) {
@@ -67,7 +76,7 @@ TEST_F(Fencing, WaitsForTheSessionWhenProbesTimeOut) {
   brokers[0].end(ModelBroker::End::hangs, 1h);
   brokers[0].hang_up();
   world.network.block(leader().id(), brokers[0].id());
-  EXPECT_GE(time_fencing(brokers[0]), 2500);
+  expect_fencing_when_the_session_ends(brokers[0]);
 }
 
 TEST_F(Fencing, ByMistakeLastsUntilTheNextHeartbeat) {
@@ -86,17 +95,17 @@ TEST_F(Fencing, IgnoresAListenerThatOnlyAnEarlierProcessOpened) {
   time_fencing(brokers[0]);
   time_until([&] { return serves(brokers[0]); });
   brokers[0].hang_up();
-  EXPECT_EQ(time_fencing(brokers[0]), 10'000);
+  EXPECT_TRUE(keeps_serving(brokers[0]));
 }
 
 TEST_F(Fencing, IgnoresAListenerThatHasLongRefusedUs) {
   begin_with_brokers();
   world.network.close(brokers[0].id());
-  EXPECT_FALSE(cluster->run_until([&] { return !serves(brokers[0]); }, 65s));
+  EXPECT_TRUE(keeps_serving(brokers[0], 65s));
   brokers[0].hang_up();
-  EXPECT_EQ(time_fencing(brokers[0]), 10'000);
+  EXPECT_TRUE(keeps_serving(brokers[0]));
   leader().kill();
-  EXPECT_EQ(time_fencing(brokers[0]), 10'000);
+  EXPECT_TRUE(keeps_serving(brokers[0]));
 }
 
 }  // namespace
