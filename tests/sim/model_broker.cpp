@@ -38,7 +38,8 @@ void ModelBroker::enrol() {
       return later(200ms, [this] { enrol(); });
     }
     epoch_ = response->broker_epoch;
-    cluster_.world().story.require(cluster_.ledger().image().brokers.find(id_) != nullptr,
+    const metadata::Broker* known = cluster_.ledger().image().brokers.find(id_);
+    cluster_.world().story.require(known != nullptr && known->broker_epoch >= epoch_,
                                    "broker {} was registered, but that is not committed", id_);
     heartbeat();
   });
