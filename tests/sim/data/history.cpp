@@ -34,6 +34,17 @@ Offset History::on_read(NodeId witness, Offset from, const SharedBytes& batches)
 void History::on_acknowledged(NodeId leader, const RecordBatch& batch, Offset base) {
   const std::vector<RecordView> records = batch.records().value();
   for (const RecordView& record : records) on_record(leader, base + record.offset.value, record);
+  if (!may_forget_producers()) check_order(batch.header(), base);
+}
+
+// Answers come in any order, so a batch is compared with its neighbours on both sides.
+void History::check_order(const BatchHeader& header, Offset base) {
+  std::map<std::int32_t, Offset>& bases = bases_by_producer_[header.producer_id];
+  const auto place = bases.emplace(header.base_sequence, base).first;
+  const bool follows = place == bases.begin() || std::prev(place)->second < base;
+  const bool precedes = std::next(place) == bases.end() || base < std::next(place)->second;
+  story_.require(follows && precedes, "offset {} of {} is out of its producer's order", base,
+                 name_);
 }
 
 void History::on_record(NodeId witness, Offset offset, const RecordView& record) {

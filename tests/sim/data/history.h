@@ -42,6 +42,7 @@ class History {
 
   void on_record(NodeId witness, Offset offset, const RecordView& record);
   void on_gap(NodeId witness, Offset from, Offset until);
+  void check_order(const BatchHeader& header, Offset base);
 
   Story& story_;
   std::string name_;
@@ -49,6 +50,7 @@ class History {
   std::map<Offset, Entry> entries_;
   std::unordered_map<std::string, Offset> by_value_;
   std::unordered_map<std::string, Offset> latest_by_key_;
+  std::map<std::int64_t, std::map<std::int32_t, Offset>> bases_by_producer_;  // By sequence.
   Offset committed_;
   Offset deletable_;
   Offset deleted_;
