@@ -29,8 +29,10 @@ Admin::Admin(Bootstrap bootstrap, Duration patience)
 Result<std::string> Admin::cluster_id() {
   TRY(ensure_connected());
   if (cluster_.error_code == ErrorCode::none) return cluster_.cluster_id;
-  return fail("{} does not give its cluster id ({}); ask a broker with --bootstrap-server",
-              connection_->address(), cluster_.error_code);
+  return fail(
+      "{} does not give its cluster id ({}); see `keelson status` for whether it has had a leader, "
+      "or ask a broker with --bootstrap-server",
+      connection_->address(), cluster_.error_code);
 }
 
 Result<> Admin::ensure_connected() {

@@ -40,10 +40,23 @@ std::vector<std::string> hosts_of(const SecuredListener& listener,
     }
   }
   const auto voter = config.quorum.voters.find(config.node_id);
-  if (voter != config.quorum.voters.end() && listener.name == config.quorum_listener.name) {
+  if (voter != config.quorum.voters.end() && listener.name == config.quorum_listener.name &&
+      std::ranges::count(hosts, voter->second.host) == 0) {
     hosts.push_back(voter->second.host);
   }
   return hosts;
+}
+
+// Voters ask for votes at one address and fetch from the one that the leader advertises. If only
+// the second fails, they elect leaders without end.
+void warn_of_missing_hosts(const NodeSecurity::Listener& listener, config::Report& report) {
+  for (const std::string& host : listener.own_hosts) {
+    if (listener.tls->is_for(host)) continue;
+    report.warn(
+        fmt::format("{}: other nodes reach this one as {}, but its certificate is not for that; "
+                    "add the name, or correct advertised.listeners",
+                    listener.config.tls->key_store.setting, quote(host)));
+  }
 }
 
 config::Use use_of(const NodeSecurity::Listener& listener) {
@@ -69,6 +82,7 @@ NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& rep
   if (listeners_.empty()) return;
 
   const Listener& first = listeners_.front();
+  if (first.tls) warn_of_missing_hosts(first, report);
   const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
   towards_peers_ = dialling(first, login, report);
   towards_controllers_ = dialling(first, login, report);

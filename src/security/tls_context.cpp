@@ -114,6 +114,11 @@ bool trusts_itself(SSL_CTX* context, int purpose) {
          X509_verify_cert(check.get()) == 1;
 }
 
+bool passes_for(X509* certificate, const std::string& host, const TlsConfig& config) {
+  return !config.checks_host_name || X509_check_ip_asc(certificate, host.c_str(), 0) == 1 ||
+         X509_check_host(certificate, host.data(), host.size(), 0, nullptr) == 1;
+}
+
 // Why a controller with the same settings would turn this one away.
 std::vector<std::string> objections_to(SSL_CTX* context, const TlsConfig& config,
                                        std::span<const std::string> own_hosts) {
@@ -131,8 +136,7 @@ std::vector<std::string> objections_to(SSL_CTX* context, const TlsConfig& config
     found.emplace_back("its certificate is not for a client; issue it with clientAuth");
   }
   for (const std::string& host : own_hosts) {
-    if (config.checks_host_name && X509_check_ip_asc(own, host.c_str(), 0) != 1 &&
-        X509_check_host(own, host.data(), host.size(), 0, nullptr) != 1) {
+    if (!passes_for(own, host, config)) {
       found.push_back(fmt::format("its certificate is not for {}; add that name", quote(host)));
     }
   }
@@ -227,6 +231,12 @@ Result<bool> TlsContext::renew(const TlsConfig& config, std::span<const std::str
   const std::scoped_lock lock(mutex_);
   loaded_ = std::move(next);
   return true;
+}
+
+bool TlsContext::is_for(const std::string& host) const {
+  const std::shared_ptr<const Loaded> loaded = current();
+  X509* own = SSL_CTX_get0_certificate(loaded->context.get());
+  return own != nullptr && passes_for(own, host, loaded->config);
 }
 
 std::shared_ptr<const TlsContext::Loaded> TlsContext::current() const {

@@ -62,6 +62,8 @@ std::string explain_tls_failure(const SSL& connection, unsigned long code) {
     case SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE:
       return "the peer has no certificate from an authority in ssl.truststore.location, and "
              "ssl.client.auth is required";
+    case SSL_R_TLSV13_ALERT_CERTIFICATE_REQUIRED:
+      return "the peer requires a certificate; give one in ssl.keystore.location";
     case SSL_R_HTTP_REQUEST:
     case SSL_R_PACKET_LENGTH_TOO_LONG:
     case SSL_R_WRONG_VERSION_NUMBER:

@@ -140,6 +140,24 @@ def test_a_peer_with_another_hosts_certificate_is_named_and_can_be_allowed(
     wait_for("an election", lambda: any("Leading" in node.log() for node in cluster.controllers))
 
 
+def test_an_advertised_host_that_the_certificate_lacks_is_named_beforehand(secure_quorum):
+    node, _ = secure_quorum(2).controllers
+    assert "warning" not in keelson("check-config", node.config).checked()
+    node.configure({"advertised.listeners": f"CONTROLLER://elsewhere.example:{node.port}"})
+    output = keelson("check-config", node.config).checked()
+    assert '"elsewhere.example", but its certificate' in output
+
+
+def test_a_client_without_a_certificate_is_told_where_to_give_one(
+    secure_quorum, authority, tmp_path
+):
+    cluster = secure_quorum(1)
+    cluster.start()
+    settings = {"security.protocol": "SSL"} | authority.trust_store(Format.PEM)
+    output = describe(cluster.leader(), write_properties(tmp_path / "client", settings))
+    assert output.status == 1 and "ssl.keystore.location" in output.stderr
+
+
 def serial_of(node):
     with node.connect() as connection:
         return connection.socket.getpeercert()["serialNumber"]
