@@ -53,6 +53,7 @@ inline void check_can_be_saved(const metadata::Image& image) {
     const Result<> replayed = metadata::replay(loaded, record, Offset(0));
     INVARIANT(replayed.has_value(), "{}", replayed.error().message);
   });
+  INVARIANT(loaded == image, "its snapshot gives another image");
 }
 
 }  // namespace keelson::fuzz

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <absl/strings/match.h>
+
 #include "api/apis.h"
 #include "base/invariant.h"
 #include "protocol/topic_messages.h"
@@ -56,9 +58,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // Voters trust one another, so a forged claim to a later epoch may upset the checks.
   const std::optional<std::string>& violation = subject->world.story.violation();
   const bool deposed = machine.node() != nullptr && machine.node()->quorum().epoch() != epoch;
-  INVARIANT(!violation || deposed, "{}", violation.value());
+  // And a broker is believed if it claims more than the log holds: that raises the alarm.
+  const bool alarmed = violation && absl::StrContains(*violation, "keelson recover");
+  INVARIANT(!violation || deposed || alarmed, "{}", violation.value());
   // Each input must meet the same state, or a failure could not be repeated.
-  if (deposed || !*answered || machine.node()->quorum().log().end() != end) subject.reset();
+  if (deposed || alarmed || !*answered || machine.node()->quorum().log().end() != end)
+    subject.reset();
   return 0;
 }
 
