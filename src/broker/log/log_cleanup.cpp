@@ -45,11 +45,12 @@ Result<> PartitionLog::enforce_retention(Duration producer_id_expiration) {
     TRY(checkpoint_in_background());  // For what recovery has sealed.
   }
 
-  // The name of the snapshot that takes their place must be durable first.
-  if (expired > 0) TRY(disk().sync_directory(directory_));
-  // The others wait for the next round, since recovery needs their producers until then.
+  // Those past the recovery point wait for the next round, since recovery needs their producers.
   std::vector<SharedFile> removed;
   for (; expired > 0 && end_of(0) <= recovery_point(); --expired, segments_.pop_front()) {
+    // The snapshot that takes its place must be durable, and so must the removal before: a segment
+    // that came back without the next would leave a hole.
+    TRY(disk().sync_directory(directory_));
     removed.push_back(segments_.front().file());
     TRY(segments_.front().remove());
   }

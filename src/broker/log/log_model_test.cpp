@@ -208,7 +208,7 @@ class LogModel : LogHost {
     // Going backwards, by key: whether a later record is committed, and a later tombstone gone.
     std::set<std::string> superseded;
     std::set<std::string> erased;
-    for (auto at = entries_.rbegin(); at != entries_.rend() && at->first >= deleted_; ++at) {
+    for (auto at = entries_.rbegin(); at != entries_.rend() && at->first >= log_->start(); ++at) {
       const TestRecord& record = at->second.record;
       if (present.contains(record.offset)) {
         ASSERT_FALSE(erased.contains(*record.key)) << record.offset.value << " is back";
@@ -260,7 +260,7 @@ class LogModel : LogHost {
   Offset durable_;    // and a loss of power this much.
   Offset rolled_at_;  // Durable once the background has run.
   Offset committed_;
-  Offset deleted_;  // What lies before may or may not be there.
+  Offset deleted_;  // A crash may bring the start back before it, but with no hole.
 };
 
 TEST(PartitionLog, KeepsWhatItMustThroughRandomWorkAndCrashes) {
