@@ -8,6 +8,7 @@ namespace keelson::storage {
 namespace {
 
 constexpr std::size_t sector_bytes = 512;
+constexpr std::string_view limbo = "removed";  // No path of a caller's is relative.
 
 void cut_and_append(Bytes& file, std::size_t kept, ByteView bytes) {
   file.resize(kept);
@@ -130,6 +131,7 @@ Result<> MemoryDisk::rename(const Path& from, const Path& to) {
   TRY(spend_change());
   if (directories_.contains(from)) {
     move_directory(from, to);
+    unsynced_moves_.push_back({to.parent_path(), from, to});
     return {};
   }
   change_names(to.parent_path(), {{from, nullptr}, {to, names_.at(from)}});
@@ -138,7 +140,12 @@ Result<> MemoryDisk::rename(const Path& from, const Path& to) {
 
 Result<> MemoryDisk::remove(const Path& path) {
   TRY(spend_change());
-  if (directories_.contains(path)) move_directory(path, {});
+  if (directories_.contains(path)) {
+    const Path hidden = Path(limbo) / fmt::to_string(++removals_);
+    move_directory(path, hidden);
+    unsynced_moves_.push_back({path.parent_path(), path, hidden});
+    return {};
+  }
   change_names(path.parent_path(), {{path, nullptr}});
   return {};
 }
@@ -149,12 +156,28 @@ Result<> MemoryDisk::sync_directory(const Path& directory) {
     if (change.directory == directory.native()) apply_changes(durable_names_, change.names);
     return change.directory == directory.native();
   });
+  std::erase_if(unsynced_moves_, [&](const Move& move) {
+    if (move.parent == directory) settle(move);
+    return move.parent == directory;
+  });
   return {};
 }
 
 Result<> MemoryDisk::make_directory(const Path& directory) {
-  directories_.insert(directory);
+  if (directories_.insert(directory).second) {
+    unsynced_moves_.push_back({directory.parent_path(), {}, directory});
+  }
   return {};
+}
+
+// It stays if a later change that has survived rests on it.
+void MemoryDisk::undo(const Move& move) {
+  if (!directories_.contains(move.to) || directories_.contains(move.from)) return settle(move);
+  move_directory(move.to, move.from);
+}
+
+void MemoryDisk::settle(const Move& move) {
+  if (move.to.parent_path() == limbo) move_directory(move.to, {});
 }
 
 void MemoryDisk::move_directory(const Path& from, const Path& to) {
@@ -186,6 +209,9 @@ Result<std::unique_ptr<Lock>> MemoryDisk::try_lock(const Path& path) {
 void MemoryDisk::lose_power(Random& random, bool in_any_order) {
   for (const NameChange& change : std::exchange(unsynced_names_, {})) {
     if (random.below(2) == 0) apply_changes(durable_names_, change.names);
+  }
+  for (; !unsynced_moves_.empty(); unsynced_moves_.pop_back()) {
+    random.below(2) == 0 ? undo(unsynced_moves_.back()) : settle(unsynced_moves_.back());
   }
   names_ = durable_names_;
   for (const auto& [name, inode] : names_) {

@@ -12,8 +12,7 @@
 
 namespace keelson::storage {
 
-// A disk that keeps no more than POSIX promises, except that making, renaming and removing a
-// directory are durable at once. For one thread.
+// A disk that keeps no more than POSIX promises. For one thread.
 class MemoryDisk final : public Disk {
  public:
   Result<std::unique_ptr<File>> open(const Path& path, Mode mode) override;
@@ -70,7 +69,16 @@ class MemoryDisk final : public Disk {
     Names names;  // Changed together. Null removes a name.
   };
 
+  // A directory that was made has no `from`. One that was removed waits out of sight at `to`.
+  struct Move {
+    Path parent;
+    Path from;
+    Path to;
+  };
+
   [[nodiscard]] Result<> spend_change();
+  void undo(const Move& move);
+  void settle(const Move& move);
   // An empty `to` removes it.
   void move_directory(const Path& from, const Path& to);
   void change_names(const Path& directory, Names changed);
@@ -79,6 +87,8 @@ class MemoryDisk final : public Disk {
   Names durable_names_;
   std::vector<NameChange> unsynced_names_;
   std::set<std::string> directories_{"/"};
+  std::vector<Move> unsynced_moves_;
+  int removals_ = 0;
   std::map<std::string, std::weak_ptr<int>> locks_;
   std::optional<int> changes_left_;
   bool fail_a_sync_ = false;
