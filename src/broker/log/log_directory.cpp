@@ -99,6 +99,7 @@ Result<> LogDirectory::load_log(const std::string& name, bool was_closed, Random
     return set_aside(folder, Fate::stray, random);
   }
   auto log = TRY(PartitionLog::open(environment_, folder, was_closed));
+  log->on_rewind([this] { return checkpoint_now(); });
   if (log->was_cut()) clean_epoch_.reset();
   const auto [entry, is_new] = logs_.insert({{*topic, *index}, {name.substr(0, dash), log}});
   if (is_new) return {};
@@ -137,8 +138,7 @@ Result<> LogDirectory::restore_offsets() {
     }
   }
   if (!has_list) clean_epoch_.reset();
-  // After another crash, they would be taken to be about the records that come next.
-  return has_stale_rows ? write_all(environment_.disk, changed_checkpoints()) : Result<>();
+  return has_stale_rows ? checkpoint_now() : Result<>();
 }
 
 // Nothing is synced yet. To lose the folder is no worse than to lose the records in it.
@@ -149,6 +149,7 @@ Result<std::shared_ptr<PartitionLog>> LogDirectory::create(PartitionId id,
   const std::string text = fmt::format("version: 0\n{} {}", topic_id_label, id.topic);
   SharedFile file = TRY(write_unsynced(environment_.disk, folder / topic_id_file, bytes_of(text)));
   auto log = TRY(PartitionLog::create(environment_, folder, {std::move(file)}));
+  log->on_rewind([this] { return checkpoint_now(); });
   logs_[id] = {topic, log};
   return log;
 }
@@ -166,6 +167,7 @@ Result<> LogDirectory::set_aside(const Path& folder, Fate fate, Random& random) 
   const Path& doomed = doomed_.emplace_back(path_ / (stem + std::string(deleted_suffix)));
   if (fate == Fate::deleted) return environment_.disk.rename(folder, doomed);
   TRY(environment_.disk.make_directory(doomed));
+  TRY(environment_.disk.sync_directory(path_));
   return environment_.disk.rename(folder, path_ / (stem + "-stray"));
 }
 
@@ -184,15 +186,27 @@ LogDirectory::Files LogDirectory::changed_checkpoints() {
   return changed;
 }
 
+// After a crash, a row past the end of its log would be taken to be about the records that follow.
+Result<> LogDirectory::checkpoint_now() {
+  const std::scoped_lock lock(writing_);
+  ++overtaken_;
+  written_.clear();
+  return write_all(environment_.disk, changed_checkpoints());
+}
+
 void LogDirectory::checkpoint() {
-  environment_.syncs.post([&environment = environment_, files = changed_checkpoints(),
+  environment_.syncs.post([this, overtaken = overtaken_, files = changed_checkpoints(),
                            doomed = std::exchange(doomed_, {})] {
-    if (!environment.must(write_all(environment.disk, files))) return;
+    if (const std::scoped_lock lock(writing_); overtaken == overtaken_) {
+      if (!environment_.must(write_all(environment_.disk, files))) return;
+    }
     for (const Path& folder : doomed) {
       // The cleaner may still be writing there. What is left goes at the next start.
-      const Result<> removed = environment.disk.remove(folder);
+      const Result<> removed = environment_.disk.remove(folder);
       if (!removed) log::warn("{}", removed.error().message);
     }
+    // One that came back would void the rows of a new topic of its name.
+    if (!doomed.empty()) environment_.must(environment_.disk.sync_directory(path_));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <compare>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -60,6 +61,7 @@ class LogDirectory {
   [[nodiscard]] Result<> restore_offsets();
   [[nodiscard]] Result<> set_aside(const storage::Path& folder, Fate fate, Random& random);
   [[nodiscard]] Files changed_checkpoints();
+  [[nodiscard]] Result<> checkpoint_now();
 
   const Environment& environment_;
   storage::Path path_;
@@ -68,6 +70,8 @@ class LogDirectory {
   std::map<PartitionId, Entry> logs_;
   std::vector<storage::Path> doomed_;
   Files written_;
+  std::mutex writing_;           // Of the checkpoint files.
+  std::uint64_t overtaken_ = 0;  // Counts checkpoint_now(), which voids those that wait.
 };
 
 }  // namespace keelson::broker

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "broker/log/log_store.h"
 #include "broker/log/testing/log_fixture.h"
 #include "storage/file_names.h"
 
@@ -167,6 +168,90 @@ TEST_F(LogDirectoryTest, OffsetsOfALostTailDoNotApplyToWhatTakesItsPlace) {
   reopen();
   EXPECT_EQ(log().high_watermark(), Offset(0));
   expect_whole(9);
+}
+
+TEST_F(LogDirectoryTest, OffsetsOfRecordsThatALeaderLackedDoNotApplyToItsOwn) {
+  for (const auto rewind : {&PartitionLog::truncate, &PartitionLog::restart_at}) {
+    append(8);
+    log().raise_start(log().end() - 1);
+    directory->checkpoint();
+    drain();
+    log().raise_cleaned_to(log().end());
+    directory->checkpoint();  // This one is overtaken.
+    const Offset end = log().end() - 5;
+    must((log().*rewind)(end));
+    append(9);
+    drain();
+    reopen();
+    EXPECT_EQ(log().end(), end + 9);
+    EXPECT_EQ(log().start(), end);
+    EXPECT_EQ(log().high_watermark(), end);
+    EXPECT_EQ(log().cleaned_to(), end);
+  }
+}
+
+TEST_F(LogDirectoryTest, NoPowerCutGivesANewTopicTheOffsetsOfAStray) {
+  for (int round = 0; round < 30; ++round) {
+    append(5);
+    log().raise_start(log().end());
+    close();
+    reopen();
+    must(directory->remove(id, LogDirectory::Fate::stray, random));
+    const PartitionId stray = std::exchange(id, {Uuid{4, round}, 0});
+    directory->create(id, "topic").value()->set_config(config);
+    append(8);
+    for (const storage::Path& name : {file(0, ".log"), folder / "partition.metadata"}) {
+      must(disk.open(name, storage::Disk::Mode::update).value()->sync());
+    }
+    must(disk.sync_directory(folder));  // As the kernel may have done unasked.
+    disk.lose_power(random);
+    reopen();
+    if (directory->logs().contains(stray)) {
+      id = stray;
+    } else if (directory->logs().contains(id)) {
+      EXPECT_EQ(log().start(), Offset(0)) << round;
+    } else {
+      directory->create(id, "topic").value()->set_config(config);
+    }
+    directory->checkpoint();
+    drain();
+  }
+}
+
+TEST_F(LogDirectoryTest, NoPowerCutBringsBackTheDeletedRecordsOfARecreatedTopic) {
+  for (int round = 0; round < 10; ++round) {
+    must(directory->remove(id, LogDirectory::Fate::deleted, random));
+    id.topic = Uuid{4, round};
+    directory->create(id, "topic").value()->set_config(config);
+    append(25);
+    drain();
+    log().raise_start(Offset(7));
+    directory->checkpoint();
+    drain();
+    disk.lose_power(random);
+    reopen();
+    EXPECT_EQ(log().start(), Offset(7)) << round;
+  }
+}
+
+TEST_F(LogDirectoryTest, NoPowerCutLeavesAPartitionInTwoDirectories) {
+  const Identity identity{.log_dirs = {{"/logs", Uuid{1, 1}}, {"/more", Uuid{2, 2}}}};
+  const config::LogUpkeepConfig upkeep;
+  must(disk.make_directories("/more"));
+  close();
+  for (int round = 0; round < 10; ++round) {
+    end();
+    LogStore store(environment, identity, upkeep, random);
+    store.load([] {});
+    drain();
+    ASSERT_FALSE(halted) << round;
+    const Uuid other = store.directory_of(id)->id() == Uuid{1, 1} ? Uuid{2, 2} : Uuid{1, 1};
+    must(store.remove_unless([](PartitionId) { return false; }, LogDirectory::Fate::deleted));
+    const auto moved = store.find_or_create(id, "topic", other).value();
+    must(moved->close());
+    must(disk.sync_directory(moved->directory().parent_path()));
+    disk.lose_power(random);
+  }
 }
 
 TEST_F(LogDirectoryTest, ALogThatWasStartedAfreshOutlivesAKill) {

@@ -114,7 +114,10 @@ Result<> LogStore::remove_unless(absl::FunctionRef<bool(PartitionId)> is_wanted,
       }
     }
     for (const PartitionId id : unwanted) TRY(directory.remove(id, fate, random_));
-    if (!unwanted.empty()) directory.checkpoint();
+    if (unwanted.empty()) continue;
+    // Here and now, since the partition may come back to another directory.
+    TRY(environment_.disk.sync_directory(directory.path()));
+    directory.checkpoint();
   }
   return {};
 }

@@ -134,9 +134,7 @@ Result<> PartitionLog::truncate(Offset offset) {
   end_ = TRY(last.truncate(first_cut ? first_cut->position : last.size()));
   TRY(last.file()->sync());
 
-  for (Offset* mark : {&start_, &high_watermark_, &cleaned_to_, &flushed_to_}) {
-    *mark = std::min(*mark, end_);
-  }
+  TRY(lower_offsets_to_end());
   epochs_.forget_from(end_);
   if (!producers_.forget_from(end_)) TRY(rebuild_producers());
   return checkpoint_in_background();
@@ -155,10 +153,20 @@ Result<> PartitionLog::restart_at(Offset start) {
   // Nor could it tell if this one were lost and the next were not.
   TRY(disk().sync_directory(directory_));
   are_names_durable_ = false;
-  start_ = high_watermark_ = end_ = cleaned_to_ = flushed_to_ = start;
+  end_ = start;
+  TRY(lower_offsets_to_end());
+  start_ = high_watermark_ = cleaned_to_ = flushed_to_ = start;
   epochs_ = {};
   producers_ = {};
   return checkpoint_in_background();
+}
+
+Result<> PartitionLog::lower_offsets_to_end() {
+  const bool rewinds = end_ < std::max(high_watermark_, cleaned_to_);
+  for (Offset* mark : {&start_, &high_watermark_, &cleaned_to_, &flushed_to_}) {
+    *mark = std::min(*mark, end_);
+  }
+  return rewinds && save_offsets_ ? save_offsets_() : Result<>();
 }
 
 Result<PartitionLog::Slice> PartitionLog::read(Offset from, Offset until, std::size_t bytes_max,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -54,6 +55,10 @@ class PartitionLog : public std::enable_shared_from_this<PartitionLog> {
   // Until it has one, it can be neither appended to nor cleaned up.
   void set_config(std::shared_ptr<const LogConfig> config) { config_ = std::move(config); }
   [[nodiscard]] const LogConfig& config() const { return *config_; }
+  // Runs when a cut has lowered one of the three offsets below, and before any record follows.
+  void on_rewind(std::function<Result<>()> save_offsets) {
+    save_offsets_ = std::move(save_offsets);
+  }
 
   // These three only go forwards, and no further than they can.
   void raise_high_watermark(Offset offset);
@@ -102,6 +107,7 @@ class PartitionLog : public std::enable_shared_from_this<PartitionLog> {
   [[nodiscard]] Result<bool> must_roll(const BatchHeader& header, std::size_t waiting_bytes);
   [[nodiscard]] Result<> roll();
   [[nodiscard]] Result<> seal(Segment& segment);
+  [[nodiscard]] Result<> lower_offsets_to_end();
   [[nodiscard]] Result<std::optional<Found>> find_in(Segment& segment, Timestamp timestamp);
 
   // log_checkpoints.cpp
@@ -128,6 +134,7 @@ class PartitionLog : public std::enable_shared_from_this<PartitionLog> {
   const Environment& environment_;
   storage::Path directory_;
   std::shared_ptr<const LogConfig> config_;
+  std::function<Result<>()> save_offsets_;
 
   // Never empty. Each starts where the one before ends, so that a lost tail shows.
   std::deque<Segment> segments_;
