@@ -16,7 +16,9 @@ namespace {
 bool has_peers(const storage::Survey& readable, const config::NodeConfig& config) {
   const raft::VoterHistory history = stored_voters(readable, config);
   const ElectionState& election = readable.election;
-  return !config.roles.controller || config.quorum.bootstrap_servers.size() > 1 ||
+  // A repair that was cut short had found some, perhaps in a segment that it has set aside.
+  return !config.roles.controller || readable.repairing ||
+         config.quorum.bootstrap_servers.size() > 1 ||
          (election.leader && election.leader != config.node_id) ||
          (election.voted_for && election.voted_for->id != config.node_id) ||
          std::ranges::any_of(history.voters(), [&](const raft::Voter& voter) {

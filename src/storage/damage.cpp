@@ -74,10 +74,12 @@ Result<Damage> assess_damage(Disk& disk, const Path& directory) {
 Result<> set_aside(Disk& disk, const Damage& damage) {
   const Path& directory = damage.before.directory;
   if (damage.loses_records) TRY(set_repair_marker(disk, directory));
+  // Oldest first, each durably, so that no segment outlasts the later one that shows its damage.
   for (const std::string& name : damage.files) {
     TRY(disk.rename(directory / name, TRY(unused_name(disk, directory / name))));
+    TRY(disk.sync_directory(directory));
   }
-  return disk.sync_directory(directory);
+  return {};
 }
 
 }  // namespace keelson::storage

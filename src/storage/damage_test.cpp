@@ -163,5 +163,23 @@ TEST_F(DamageTest, NoCrashLeavesAShortLogUnmarked) {
   EXPECT_EQ(read_file(disk, segment.string() + ".damaged-1").value(), damaged);
 }
 
+TEST_F(DamageTest, NoCrashKeepsASegmentWhoseDamageOnlyTheNextShows) {
+  const std::size_t last_epoch_byte = read_file(disk, segment).value().size() + 15;
+  ASSERT_TRUE(write_quorum_state(disk, folder, {Epoch(9)}, 0));
+  ASSERT_TRUE(log.append(leader_change(Offset(8), Epoch(8))) && log.sync());
+  log = Log::open(disk, survey(disk, folder).value(), {.segment_bytes = 1}).value();
+  ASSERT_TRUE(log.append(data_batch(Offset(9), Epoch(8))) && log.sync());
+  disk.flip(segment.native(), last_epoch_byte, 1);
+  Random random(1);
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    MemoryDisk copy = disk;
+    copy.fail_after(attempt % 10);
+    std::ignore = set_aside(copy, assess_damage(copy, folder).value());
+    copy.fail_after({});
+    copy.lose_power(random);
+    EXPECT_TRUE(is_damage(survey(copy, folder)) || !copy.exists(segment).value()) << attempt;
+  }
+}
+
 }  // namespace
 }  // namespace keelson::storage

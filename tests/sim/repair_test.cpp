@@ -1,4 +1,8 @@
+#include "node/repair.h"
+
 #include "sim/scenario.h"
+#include "storage/file_names.h"
+#include "storage/markers.h"
 
 namespace keelson::sim {
 namespace {
@@ -55,6 +59,18 @@ TEST_F(Repair, EndsAtTheLeadersLogEndAndNotAtItsHighWatermark) {
   ASSERT_TRUE(is_repairing(damaged));
   ASSERT_TRUE(cluster->run_until([&] { return !is_repairing(damaged); }, 1s));
   EXPECT_GE(damaged.node()->quorum().log().end().offset, acknowledged);
+}
+
+TEST_F(Repair, GoesOnAfterACrashThoughTheOtherVotersAreSetAside) {
+  begin({.voters = 1});
+  Machine& damaged = leader();
+  damage(damaged);
+  const config::NodeConfig config = cluster->setup().config_of(damaged.id());
+  const storage::Path folder =
+      storage::partition_directory(sim::Setup::identity_of(damaged.id()).metadata_dir);
+  EXPECT_FALSE(node::survey_and_repair(damaged.disk(), folder, config));
+  ASSERT_TRUE(storage::set_repair_marker(damaged.disk(), folder));
+  EXPECT_TRUE(node::survey_and_repair(damaged.disk(), folder, config).value().repairing);
 }
 
 TEST_F(Repair, ARestartedVoterStillKnowsWhatWasCommitted) {
