@@ -93,6 +93,9 @@ void DataCluster::check_committed(const BrokerMachine& machine, PartitionId id, 
   if (now == before) return;
   candidates_unchecked_ = true;
   History& truth = history(id);
+  if (truth.cleanup() == DataSetup::Cleanup::retention) {
+    truth.allow_expiry_before(machine.broker()->context().wall_time() - DataSetup::retention);
+  }
   truth.on_range(machine.id(), now.start, now.high_watermark);
   const Offset from =
       std::max(now.start, now.life == before.life ? before.high_watermark : Offset());

@@ -82,7 +82,9 @@ CreateTopicsRequest DataSetup::creation_of(const std::string& topic) const {
   std::vector<CreateTopicsRequest::Config> configs{
       {"min.insync.replicas", fmt::to_string(min_insync_replicas)},
       {"internal.segment.bytes", fmt::to_string(segment_bytes)}};
-  if (cleanup == Cleanup::retention) configs.push_back({"retention.ms", "1500"});
+  if (cleanup == Cleanup::retention) {
+    configs.push_back({"retention.ms", fmt::to_string(retention.count())});
+  }
   if (cleanup == Cleanup::compaction) configs.push_back({"cleanup.policy", "compact"});
   return {.topics = {{topic, partitions, replication_factor, {}, std::move(configs)}}};
 }

@@ -25,6 +25,7 @@ struct DataSetup {
 
   static constexpr NodeId first_broker{101};
   static constexpr std::int16_t replication_factor = 3;
+  static constexpr Milliseconds retention = 1500ms;
 
   Setup quorum;
   int brokers = 3;

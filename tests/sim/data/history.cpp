@@ -7,11 +7,16 @@
 namespace keelson::sim {
 
 void History::on_range(NodeId replica, Offset start, Offset high_watermark) {
-  if (cleanup_ == DataSetup::Cleanup::retention) deletable_ = committed_;
   story_.require(is_void_ || start <= deletable_, "node {} has lost {} before offset {}", replica,
                  name_, start);
   deleted_ = std::max(deleted_, start);
   committed_ = std::max(committed_, high_watermark);
+}
+
+void History::allow_expiry_before(Timestamp time) {
+  while (entries_.contains(deletable_) && entries_.at(deletable_).timestamp < time) {
+    deletable_ = deletable_ + 1;
+  }
 }
 
 Offset History::on_read(NodeId witness, Offset from, const SharedBytes& batches) {
@@ -57,7 +62,8 @@ void History::on_record(NodeId witness, Offset offset, const RecordView& record)
                           "node {} has another record at the committed offset {} of {}", witness,
                           offset, name_);
   }
-  const Entry& entry = entries_[offset] = {std::string(text_of(*record.key)), std::string(value)};
+  const Entry& entry =
+      entries_[offset] = {std::string(text_of(*record.key)), std::string(value), record.timestamp};
   latest_by_key_[entry.key] = std::max(latest_by_key_[entry.key], offset);
   // As in Kafka, a replica that starts after the first copy cannot know a retry for one.
   const auto [first, is_new] = by_value_.emplace(entry.value, offset);

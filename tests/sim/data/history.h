@@ -24,6 +24,8 @@ class History {
   void on_acknowledged(NodeId leader, const RecordBatch& batch, Offset base);
 
   void allow_deletion_before(Offset offset) { deletable_ = std::max(deletable_, offset); }
+  // Retention may delete the log up to its first record of this time or later.
+  void allow_expiry_before(Timestamp time);
   // A leader has been elected that may lack committed records, so nothing is promised any more.
   void make_void() { is_void_ = true; }
 
@@ -38,6 +40,7 @@ class History {
   struct Entry {
     std::string key;
     std::string value;
+    Timestamp timestamp;
   };
 
   void on_record(NodeId witness, Offset offset, const RecordView& record);
