@@ -18,14 +18,15 @@ Result<> Ledger::check_election(const PartitionChangeRecord& change,
     return metadata::contains(before->isr, broker) || metadata::contains(before->elr, broker);
   };
   // Kafka's last resort is the last leader, once every replica that was complete has crashed.
-  const bool last_resort =
-      before->isr.empty() && metadata::contains(before->last_known_elr, change.leader) &&
-      change.eligible_leader_replicas.value_or(before->elr).empty() && before->elr.size() <= 1;
+  const bool last_resort = before->isr.empty() &&
+                           metadata::contains(before->last_known_elr, change.leader) &&
+                           change.eligible_leader_replicas.value_or(before->elr).empty() &&
+                           (before->elr.size() <= 1 || awaits_a_removed_replica(*before));
   // One record may take a replica into the ISR, end a reassignment, and so make it the leader.
   const bool has_just_joined = before->leader && change.replicas && before->is_reassigning() &&
                                metadata::contains(change.isr.value_or(NodeIds()), change.leader);
   if (is_eligible(change.leader) || last_resort || has_just_joined) return {};
-  if (!unclean_elections_ && !awaits_a_removed_replica(*before)) {
+  if (!unclean_elections_) {
     return fail("broker {} was elected from outside the ISR and the ELR", change.leader);
   }
   for (const NodeId broker : in_session) {

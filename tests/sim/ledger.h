@@ -44,7 +44,7 @@ class Ledger {
 };
 
 // As in Kafka, the ELR keeps a replica that a move has taken away. Once all the others have
-// crashed, only an operator's unclean election helps.
+// crashed, the partition waits for an operator.
 bool awaits_a_removed_replica(const metadata::Partition& state);
 
 }  // namespace keelson::sim

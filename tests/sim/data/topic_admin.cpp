@@ -8,8 +8,6 @@
 namespace keelson::sim {
 namespace {
 
-constexpr std::int8_t unclean_election = 1;
-
 // The effect shows in the ledger, if there is one.
 void fire_and_forget(Link& link, auto request) {
   link.call(std::move(request), 1s, [](const auto& /*response*/) {});
@@ -36,9 +34,11 @@ void TopicAdmin::act() {
   for (const auto& [id, state] : cluster_.partitions()) {
     if (!awaits_a_removed_replica(state)) continue;
     const std::string& topic = cluster_.image().topics.find(id.topic)->name;
-    fire_and_forget(links_.to(controller->id()),
-                    ElectLeadersRequest{.election_type = unclean_election,
-                                        .topic_partitions = {{{topic, {id.index}}}}});
+    // The manual's remedy. An unclean election could choose a replica that lacks records.
+    NodeIds replicas = state.replicas;
+    replicas.insert(replicas.end(), state.elr.begin(), state.elr.end());
+    fire_and_forget(links_.to(controller->id()), AlterPartitionReassignmentsRequest{
+                                                     .topics = {{topic, {{id.index, replicas}}}}});
   }
   if (scheduler_.now() >= calm_ || cluster_.partitions().empty()) return;
   const auto& [id, state] = scheduler_.pick(cluster_.partitions());
