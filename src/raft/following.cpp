@@ -29,7 +29,7 @@ bool Quorum::act(Follower& follower) {
   // Before we stand ourselves: a rival that asked first goes first.
   release_held_votes(false);
   if (should_stand(follower.stand_at)) {
-    if (!follower.watch.suspicion()) follower.watch.suspect(Suspicion::resigned);
+    if (!follower.watch.suspicion()) follower.watch.suspect(Suspicion::resigned, now_);
     stand();
     return true;
   }
@@ -63,7 +63,7 @@ void Quorum::watch(Follower& follower) {
 void Quorum::suspect(Follower& follower, Suspicion suspicion,
                      const std::vector<ReplicaKey>& successors) {
   const bool is_news = !follower.watch.suspicion();
-  follower.watch.suspect(suspicion);
+  follower.watch.suspect(suspicion, now_);
   const bool crashed = suspicion == Suspicion::crashed;
   note_vacancy(crashed ? Vacancy::Cause::crashed : Vacancy::Cause::resigned, now_);
   if (is_news) log::info("Leader {} {}", follower.leader, to_string(suspicion));
@@ -127,7 +127,9 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
     return false;
   }
   if (outcome->epoch != election_.epoch) return false;
-  if (outcome->error == ErrorCode::not_leader_or_follower && settings_.fast_failover) {
+  // Asked before we knew of its victory, it may have answered as a candidate.
+  if (outcome->error == ErrorCode::not_leader_or_follower && sent.at >= follower->since &&
+      settings_.fast_failover) {
     suspect(*follower, Suspicion::resigned);
   }
   if (outcome->error == ErrorCode::offset_out_of_range) on_refused(*follower);
@@ -136,7 +138,7 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
 
   const auto* fetch = std::get_if<Fetch>(&sent.request);
   if (fetch != nullptr) patience_.observe_round_trip(now_ - sent.at - fetch->max_wait, now_);
-  follower = &hear_from_leader();
+  follower = &hear_from_leader(sent.at);
   const Result<> taken = fetch != nullptr
                              ? take(*fetch, *outcome, *follower)
                              : take(std::get<FetchSnapshot>(sent.request), *outcome, *follower);
@@ -145,11 +147,11 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
 }
 
 // Ends any round of pre-votes, which was for a log and a voter set that may be about to change.
-Follower& Quorum::hear_from_leader() {
+Follower& Quorum::hear_from_leader(Instant asked_at) {
   if (std::holds_alternative<Prospective>(role_)) withdraw(now_);
   auto& follower = std::get<Follower>(role_);
   const bool doubted = follower.watch.suspicion().has_value();
-  follower.watch.answered(now_);
+  follower.watch.answered(asked_at, now_);
   last_leader_contact_ = now_;
   if (!follower.watch.suspicion()) {
     if (doubted) log::info("Leader {} is answering again", follower.leader);

@@ -26,18 +26,19 @@ void LeaderWatch::receiving(Instant now) {
   if (silent_since_) silent_since_ = now;
 }
 
-void LeaderWatch::answered(Instant now) {
+void LeaderWatch::answered(Instant asked_at, Instant now) {
   last_answer_ = now;
   ever_answered_ = true;
   silent_since_.reset();
-  if (suspicion_ != Suspicion::resigned) suspicion_.reset();
+  if (suspicion_ != Suspicion::resigned || asked_at > resigned_at_) suspicion_.reset();
 }
 
 void LeaderWatch::excuse(Duration pause) {
   if (silent_since_) *silent_since_ += pause;
 }
 
-void LeaderWatch::suspect(Suspicion suspicion) {
+void LeaderWatch::suspect(Suspicion suspicion, Instant now) {
+  if (suspicion == Suspicion::resigned) resigned_at_ = now;
   suspicion_ = std::max(suspicion_.value_or(suspicion), suspicion);
 }
 

@@ -17,7 +17,7 @@ enum class Suspicion {
   silent,    // A fetch has gone unanswered for longer than our patience.
   overdue,   // Kafka's fetch timeout has passed.
   crashed,   // It refuses connections.
-  resigned,  // It said that it no longer leads. This one is final.
+  resigned,  // It said that it no longer leads.
 };
 
 std::string_view to_string(Suspicion suspicion);
@@ -29,11 +29,11 @@ class LeaderWatch {
 
   void asked(Instant now);
   void receiving(Instant now);
-  // A good answer clears any suspicion that is not final.
-  void answered(Instant now);
+  // A good answer clears any suspicion, but for a resignation that it may be older than.
+  void answered(Instant asked_at, Instant now);
   // We were not running for this long, so it is no fault of the leader's.
   void excuse(Duration pause);
-  void suspect(Suspicion suspicion);
+  void suspect(Suspicion suspicion, Instant now);
 
   [[nodiscard]] std::optional<Suspicion> suspicion() const { return suspicion_; }
   [[nodiscard]] bool ever_answered() const { return ever_answered_; }
@@ -45,6 +45,7 @@ class LeaderWatch {
   Instant last_answer_;
   std::optional<Instant> silent_since_;
   std::optional<Suspicion> suspicion_;
+  Instant resigned_at_;
   bool ever_answered_ = false;
 };
 

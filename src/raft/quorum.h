@@ -155,7 +155,7 @@ class Quorum {
   void serve(RequestId id, const EndEpoch& end);
   void on(input::Receiving receiving);
   bool on_fetch_outcome(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
-  Follower& hear_from_leader();
+  Follower& hear_from_leader(Instant asked_at);
 
   // fetching.cpp
   [[nodiscard]] Fetch next_fetch() const;

@@ -89,14 +89,16 @@ TEST(ReplicaProgress, ObserversDoNotCountTowardsAMajority) {
   EXPECT_EQ(progress.majority_end(voters(3), Offset(4)), Offset(4));
 }
 
-TEST(LeaderWatch, AnAnswerClearsEverySuspicionButResignation) {
+TEST(LeaderWatch, AnAnswerClearsEverySuspicionButALaterResignation) {
   LeaderWatch watch(start);
-  watch.suspect(Suspicion::crashed);
-  watch.answered(start);
+  watch.suspect(Suspicion::crashed, start + 1ms);
+  watch.answered(start, start + 2ms);
   EXPECT_FALSE(watch.suspicion());
-  watch.suspect(Suspicion::resigned);
-  watch.answered(start);
+  watch.suspect(Suspicion::resigned, start + 3ms);
+  watch.answered(start + 2ms, start + 4ms);
   EXPECT_EQ(watch.suspicion(), Suspicion::resigned);
+  watch.answered(start + 4ms, start + 5ms);
+  EXPECT_FALSE(watch.suspicion());
 }
 
 TEST(Patience, DoublesAfterAFalseAlarmAndThenFades) {

@@ -108,6 +108,17 @@ TEST_F(Failover, AHeldObserverFetchIsAnsweredWithTheWinner) {
   EXPECT_LT(to_millis(world.scheduler.now() - asked), 200);
 }
 
+TEST_F(Failover, ALeaderThatOnlySeemedToResignIsKnownAgainByItsAnswers) {
+  begin();
+  const Epoch before = epoch();
+  const Machine& misled = follower(1);
+  ask(misled, raft::EndEpoch{before, leader().id(), {}, {sim::Setup::key_of(misled.id())}});
+  ASSERT_EQ(misled.node()->quorum().leader(), std::nullopt);
+  cluster->run_for(1s);
+  EXPECT_EQ(misled.node()->quorum().leader(), leader().id());
+  EXPECT_EQ(epoch(), before);
+}
+
 TEST_F(Failover, ALeaderWhoseDiskStallsResigns) {
   begin();
   leader().stall_disk(1h);
