@@ -149,10 +149,14 @@ void Quorum::on(input::ShutDown) {
 void Quorum::learn(Epoch epoch, std::optional<NodeId> leader, const Endpoints& endpoints) {
   if (epoch < election_.epoch) return;
   if (epoch > election_.epoch) become_unattached(epoch);
-  if (!leader || leader == settings_.self.id || following() != nullptr) return;
+  if (!leader || leader == settings_.self.id) return;
   if (election_.leader && election_.leader != leader) return;
 
-  if (address_on(endpoints, settings_.listener)) {
+  const bool has_address = address_on(endpoints, settings_.listener).has_value();
+  if (Follower* follower = following()) {
+    // Our log may have it at an old address, and only voters get a BeginEpoch with the new one.
+    if (has_address && follower->watch.suspicion()) follower->endpoints = endpoints;
+  } else if (has_address) {
     follow(*leader, endpoints);
   } else if (const Voter* voter = voters().find(*leader)) {
     follow(*leader, voter->endpoints);

@@ -119,6 +119,15 @@ TEST_F(Failover, ALeaderThatOnlySeemedToResignIsKnownAgainByItsAnswers) {
   EXPECT_EQ(epoch(), before);
 }
 
+TEST_F(Failover, AnObserverWithTheLeadersOldAddressLearnsTheNewOne) {
+  begin({.observers = 1, .voters_in_log = true});
+  const Machine& observer = (*cluster)[NodeId(4)];
+  const Address old = address_of(NodeId(9));
+  ask(observer, raft::BeginEpoch{epoch(), leader().id(), {{listener_name, old.host, old.port}}});
+  cluster->run_for(10s);
+  EXPECT_EQ(observer.node()->quorum().leader(), leader().id());
+}
+
 TEST_F(Failover, ALeaderWhoseDiskStallsResigns) {
   begin();
   leader().stall_disk(1h);
