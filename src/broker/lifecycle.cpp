@@ -40,7 +40,6 @@ void Lifecycle::aim(const Address& controller) {
   channel_.aim(controller);
   if (std::exchange(controller_, controller) == controller) return;
   backoff_ = {};
-  duplicate_since_.reset();
   hurry();
 }
 
@@ -107,7 +106,10 @@ void Lifecycle::on_refusal(ErrorCode error) {
                   error == ErrorCode::invalid_registration;
   if (error == ErrorCode::duplicate_broker_registration) {
     // After a crash it passes with the session, which each new controller starts afresh.
-    if (!duplicate_since_) duplicate_since_ = context_.now();
+    const Epoch epoch = context_.metadata.quorum_epoch;
+    if (std::exchange(duplicate_in_, epoch) != epoch || !duplicate_since_) {
+      duplicate_since_ = context_.now();
+    }
     is_final = context_.now() - *duplicate_since_ > context_.config.broker.registration_timeout;
     if (!is_final)
       return back_off("the session of the last process with this node.id has not ended");

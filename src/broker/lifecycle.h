@@ -52,6 +52,7 @@ class Lifecycle {
   Duration backoff_{};
   std::optional<BrokerEpoch> clean_epoch_;
   std::optional<Instant> duplicate_since_;
+  Epoch duplicate_in_;  // The quorum's epoch then.
   Instant next_complaint_;
 
   Task on_stopped_;
