@@ -51,7 +51,7 @@ std::vector<std::string> hosts_of(const SecuredListener& listener,
 // the second fails, they elect leaders without end.
 void warn_of_missing_hosts(const NodeSecurity::Listener& listener, config::Report& report) {
   for (const std::string& host : listener.own_hosts) {
-    if (listener.tls->is_for(host)) continue;
+    if (!listener.tls->lacks_name(host)) continue;
     report.warn(
         fmt::format("{}: other nodes reach this one as {}, but its certificate is not for that; "
                     "add the name, or correct advertised.listeners",

@@ -233,10 +233,10 @@ Result<bool> TlsContext::renew(const TlsConfig& config, std::span<const std::str
   return true;
 }
 
-bool TlsContext::is_for(const std::string& host) const {
+bool TlsContext::lacks_name(const std::string& host) const {
   const std::shared_ptr<const Loaded> loaded = current();
   X509* own = SSL_CTX_get0_certificate(loaded->context.get());
-  return own != nullptr && passes_for(own, host, loaded->config);
+  return own != nullptr && !passes_for(own, host, loaded->config);
 }
 
 std::shared_ptr<const TlsContext::Loaded> TlsContext::current() const {

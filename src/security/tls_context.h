@@ -22,8 +22,8 @@ class TlsContext {
   // not affected. After an error, the old stores stay in use. Peers reach us by `own_hosts`.
   Result<bool> renew(const config::TlsConfig& config, std::span<const std::string> own_hosts);
 
-  // Whether a peer with the same settings would take our certificate for that of `host`.
-  [[nodiscard]] bool is_for(const std::string& host) const;
+  // Whether we have a certificate that a peer with the same settings would not take for `host`'s.
+  [[nodiscard]] bool lacks_name(const std::string& host) const;
 
   // For one connection, which owns it.
   [[nodiscard]] SSL* for_server() const;
