@@ -57,8 +57,9 @@ Reply Quorum::refuse(const Fetch& fetch, ErrorCode error) const {
                         (is_proven || fetch.position.offset > log_.end().offset);
   if (!has_more || voters().find(id) != nullptr || native_peers_.contains(id))
     return reply(error, id);
-  // Where no leader is named, it halts on most errors too.
-  return {.error = is_proven ? ErrorCode::broker_not_available : error,
+  // Where no leader is named, only this error sends it on to another controller. It would halt on
+  // most others, and ask us again at once, for ever, on NOT_LEADER_OR_FOLLOWER.
+  return {.error = ErrorCode::broker_not_available,
           .epoch = election_.epoch,
           .log_start = log_.start()};
 }

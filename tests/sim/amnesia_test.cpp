@@ -58,7 +58,9 @@ TEST_F(Amnesia, ABrokerThatMayKnowAnotherLeaderOfTheEpochIsToldOfNone) {
   begin();
   const LogEnd ahead{epoch(), end() + 100};
   EXPECT_EQ(fetch(ahead, ahead.offset).leader, std::nullopt);
-  EXPECT_EQ(fetch(ahead, ahead.offset, &follower()).leader, std::nullopt);
+  const raft::Reply from_follower = fetch(ahead, ahead.offset, &follower());
+  EXPECT_EQ(from_follower.leader, std::nullopt);
+  EXPECT_EQ(from_follower.error, ErrorCode::broker_not_available);
   EXPECT_EQ(fetch({epoch(), Offset(1)}, Offset(1), &follower()).leader, leader().id());
 }
 
