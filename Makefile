@@ -53,7 +53,7 @@ cmake --build --preset $(1) --target $(2)
 endef
 
 # The tests of real processes spend most of their time waiting.
-SIDE_BY_SIDE ?= --numprocesses=3 --dist=loadfile
+SIDE_BY_SIDE ?= --numprocesses=3 --dist=loadfile --max-worker-restart=0
 
 test: $(TEST_SETUP)
 	$(call compile,release,all)
@@ -88,7 +88,7 @@ soak: $(TEST_SETUP)
 	$(call compile,release,keelson simulate)
 	scripts/soak $(MINUTES) $(FIRST_SEED)
 	$(VENV)/pytest -rP tests/cluster/test_chaos.py tests/cluster/test_repair.py \
-	  --seeds $(FIRST_SEED) --faults $(FAULTS) --busy-seconds $(BUSY_SECONDS)
+	  -o faulthandler_timeout=0 --seeds $(FIRST_SEED) --faults $(FAULTS) --busy-seconds $(BUSY_SECONDS)
 
 mutants:
 	@scripts/install-packages $(TEST_PACKAGES)

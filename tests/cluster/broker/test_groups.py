@@ -76,6 +76,9 @@ def test_static_member_restarts_without_a_rebalance(cluster, topic):
 
         members.join({"group.instance.id": "a"})
         assert "fenced" in successor.poll(30).error().str()
+        # librdkafka can hang if it is closed with an assignment that has not been polled.
+        members.leave(successor)
+        assert members.shares() == before[::-1]
 
 
 def test_members_and_offsets_outlive_their_coordinator(trio, topic):
