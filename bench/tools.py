@@ -50,7 +50,7 @@ def measure(setup: Setup) -> list[Figure]:
             figures.append(figure := Figure(f"Command: {name}", "ms", times=30))
             programs = {
                 Kind.KEELSON: [str(KEELSON), name],
-                Kind.KAFKA: java_command(TOOLS[name], JVM),
+                Kind.KAFKA: java_command(TOOLS[name], JVM, setup.agent.classes),
             }
             for system in setup.systems:
                 figure.add(

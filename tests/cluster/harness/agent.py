@@ -35,8 +35,7 @@ TOOLS = {
     "leader-election": "org.apache.kafka.tools.LeaderElectionCommand",
     "log-dirs": "org.apache.kafka.tools.LogDirsCommand",
     "metadata-quorum": "org.apache.kafka.tools.MetadataQuorumCommand",
-    "metadata-shell": "org.apache.kafka.shell.MetadataShell",
-    "metadata-shell-command": "Shell",
+    "metadata-shell": "Shell",
     "producer-perf-test": "org.apache.kafka.tools.ProducerPerformance",
     "reassign-partitions": "org.apache.kafka.tools.reassign.ReassignPartitionsCommand",
     "storage": "kafka.tools.StorageTool",
@@ -55,10 +54,11 @@ class Agent:
 
     def __init__(self, folder: Path) -> None:
         sources = Path(__file__).with_name("java").glob("*.java")
-        classes = folder / "classes"
-        run("javac", "-proc:none", "-cp", f"{KAFKA_JARS}/*", "-d", classes, *sources).checked()
+        self.classes = folder / "classes"
+        run("javac", "-proc:none", "-cp", f"{KAFKA_JARS}/*", "-d", self.classes, *sources).checked()
         self.log_file = folder / "agent.log"
-        command = [*DIE_WITH_PARENT, *java_command("Agent", classes=classes), str(self.log_file)]
+        java = java_command("Agent", classes=self.classes)
+        command = [*DIE_WITH_PARENT, *java, str(self.log_file)]
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self) -> Self:

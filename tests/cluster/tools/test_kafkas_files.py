@@ -37,9 +37,8 @@ def snapshot(kafka, tmp_path):
 
 @pytest.mark.parametrize("command", SHELL_COMMANDS)
 def test_shell_prints_what_kafkas_does(agent, snapshot, command):
-    words = (snapshot, *command.split())
-    kafkas = agent.tool("metadata-shell-command", *words).checked()
-    assert keelson("metadata-shell", "--snapshot", *words).checked() == kafkas
+    words = ("metadata-shell", "--snapshot", snapshot, *command.split())
+    assert keelson(*words).checked() == agent.tool(*words).checked()
 
 
 def test_shell_reads_a_running_node_as_it_is_and_as_it_was(kafka):
