@@ -106,7 +106,7 @@ def wait_for_port(node: Node) -> None:
 def time_first_message(client: Messages, cluster: Cluster) -> float:
     started = time.monotonic()
     for node in cluster.nodes:
-        node.start()
+        node.launch()
     for node in cluster.nodes:
         wait_for_port(node)
     client.time("create", cluster, "first", 1)

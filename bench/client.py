@@ -29,7 +29,7 @@ def time_start(node: Node) -> float:
         assert client.stdout
         client.stdout.readline()
         started = time.monotonic()
-        node.start()
+        node.launch()
         return float(client.stdout.readline()) - 1000 * started
 
 

@@ -146,7 +146,9 @@ class Cluster:
             if node.paused:
                 node.resume()
             elif not node.started:
-                node.start()
+                node.launch()
+        for node in nodes:
+            node.wait_until_loaded()
         self.wait_until_caught_up()
         # A Kafka controller fetches before it listens, and listens before it has replayed.
         wait_for("the controllers", lambda: all(map(Node.has_metadata, self.live_controllers())))

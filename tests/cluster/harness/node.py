@@ -11,12 +11,17 @@ from tests.cluster.harness.endpoint import Endpoint
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.process import Process
 from tests.cluster.harness.programs import KEELSON
+from tests.cluster.harness.waiting import wait_for
 from tests.cluster.harness.wire import Message
 
 Settings = Mapping[str, object]
 
 # How Kafka reports metadata that it could not apply, and how a sanitizer reports on Keelson.
 FAULT = re.compile(r"^.*(?:Encountered [\w ]*fault|SUMMARY: \w+Sanitizer).*$", re.MULTILINE)
+# Kafka logs this before it first speaks to a peer, so no controller can delay it.
+LOADED = "raft-io-thread]: Starting"
+# Loading is all computation, and takes a multiple of its time when other JVMs load beside it.
+LOADING_DEADLINE = 60.0
 
 
 class Kind(enum.StrEnum):
@@ -62,6 +67,23 @@ class Node(Process, Endpoint):
         self.kind = kind
         self.name = f"{kind} node {self.id}"
         self.command = [*self._programs[kind], *map(str, arguments)]
+
+    def start(self) -> None:
+        self.launch()
+        self.wait_until_loaded()
+
+    def launch(self) -> None:
+        """Does not wait, so that nodes can load side by side, or be timed."""
+        super().start()
+
+    def wait_until_loaded(self) -> None:
+        """Keeps the start of a JVM out of the deadlines for what the cluster does next."""
+        if self.kind == Kind.KAFKA:
+            wait_for(
+                f"{self.name} to load",
+                lambda: self.exited or LOADED in self.log_of_this_run(),
+                LOADING_DEADLINE,
+            )
 
     def configure(self, settings: Settings) -> None:
         """A value of None removes the setting."""

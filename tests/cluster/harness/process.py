@@ -22,10 +22,15 @@ class Process:
         self.environment: dict[str, str] = {}  # Beyond our own.
         self.paused = False
         self._child: subprocess.Popen[bytes] | None = None
+        self._bytes_of_earlier_runs = 0
 
     @property
     def started(self) -> bool:
         return self._child is not None
+
+    @property
+    def exited(self) -> bool:
+        return self._running().poll() is not None
 
     @property
     def pid(self) -> int:
@@ -34,6 +39,7 @@ class Process:
     def start(self) -> None:
         assert not self.started, f"{self.name} is already running"
         with self.log_file.open("ab") as log:
+            self._bytes_of_earlier_runs = log.tell()
             self._child = subprocess.Popen(
                 [*DIE_WITH_PARENT, *self.command],
                 stdin=subprocess.DEVNULL,
@@ -76,6 +82,9 @@ class Process:
 
     def log(self) -> str:
         return self.log_file.read_text(errors="replace") if self.log_file.exists() else ""
+
+    def log_of_this_run(self) -> str:
+        return self.log_file.read_bytes()[self._bytes_of_earlier_runs :].decode(errors="replace")
 
     def log_tail(self, lines: int = 40) -> str:
         return "\n".join(line[:300] for line in self.log().splitlines()[-lines:])
