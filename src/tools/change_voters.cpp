@@ -37,12 +37,30 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
   return request;
 }
 
+// A controller that has just been started does not listen yet, or has not caught up. The leader
+// then says REQUEST_TIMED_OUT at once, whatever time the request allows.
+Result<> add_when_ready(client::Admin& admin, const AddRaftVoterRequest& request) {
+  const Instant deadline = Instant::clock::now() + std::chrono::milliseconds(request.timeout_ms);
+  for (;; admin.pause()) {
+    const auto response = TRY(admin.call(request));
+    if (response.error_code != ErrorCode::request_timed_out) {
+      return client::check_outcome(response, "add controller {}", request.voter_id);
+    }
+    if (Instant::clock::now() >= deadline) {
+      return fail(
+          "cannot add controller {}: {}; check that it is running and has caught up, with "
+          "`describe --replication`, and try again",
+          request.voter_id, client::explain_error(response));
+    }
+  }
+}
+
 }  // namespace
 
 Result<> add_controller(client::Admin& admin, storage::Disk& disk, const config::NodeConfig& config,
                         bool dry_run, std::ostream& out) {
   const AddRaftVoterRequest request = TRY(request_to_add(disk, config));
-  if (!dry_run) TRY(carry_out(admin, request, "add", config.node_id));
+  if (!dry_run) TRY(add_when_ready(admin, request));
 
   std::vector<std::string> endpoints;
   for (const auto& [name, host, port] : request.listeners) {

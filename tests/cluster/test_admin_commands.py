@@ -1,6 +1,7 @@
 """Our commands that change a cluster print what Kafka's print, and have the same effect."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -76,3 +77,30 @@ def test_voters_are_added_and_removed_as_by_kafkas_tool(make_cluster, agent):
     ours = transcript(keelson)
     assert [voters for _, _, voters in ours] == [1, 2, 2, 2, 1, 1]
     assert ours == transcript(agent.tool)
+
+
+def add_controller(leader, node):
+    flags = ("--bootstrap-controller", leader.address, "--command-config", node.config)
+    return keelson("metadata-quorum", *flags, "add-controller")
+
+
+def test_add_controller_waits_for_one_that_is_starting(make_cluster):
+    cluster = make_cluster([Kind.KAFKA, Kind.KEELSON], voters="standalone")
+    leader, late = cluster.controllers
+    cluster.start([leader])
+    with ThreadPoolExecutor() as pool:
+        adding = pool.submit(add_controller, leader, late)
+        wait_for("a refusal", lambda: "Aborting add voter operation" in leader.log())
+        late.start()
+        adding.result().checked()
+    assert cluster.voters()[late.id] == late.directory_id()
+
+
+def test_add_controller_gives_up_on_one_that_never_starts(make_quorum):
+    cluster = make_quorum(2, voters="standalone")
+    leader, absent = cluster.controllers
+    cluster.start([leader])
+    output = add_controller(leader, absent)
+    assert output.status == 1
+    assert "check that it is running" in output.stderr
+    assert list(cluster.voters()) == [leader.id]
