@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Keelson VERSION 0.1.0 LANGUAGES CXX)
 
 option(KEELSON_TESTS "Build the unit tests, the simulator and the benchmark's client" ON)
-option(KEELSON_UNITY "Compile each folder as one unit, which halves a full build" ON)
+option(KEELSON_UNITY "Compile the program folder by folder, as the tests are, which halves a build" ON)
 option(KEELSON_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -29,7 +29,7 @@ function(keelson_library name)
   target_include_directories(keelson_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(keelson_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   add_dependencies(keelson_${name} check_layers)
-  if(NOT arg_FILE_BY_FILE)
+  if(KEELSON_UNITY AND NOT arg_FILE_BY_FILE)
     compile_by_folder(keelson_${name})
   endif()
 

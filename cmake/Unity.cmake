@@ -3,9 +3,6 @@
 #
 # CMake's own UNITY_BUILD includes by absolute path, so checkouts could not share their ccache.
 function(compile_by_folder target)
-  if(NOT KEELSON_UNITY)
-    return()
-  endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     get_source_file_property(own_options ${source} COMPILE_OPTIONS)

@@ -1,6 +1,8 @@
 """Runs clang-tidy on our sources, skipping those whose inputs have passed before.
 
 Usage: tidy.py BUILD_FOLDER [FILE_OR_FOLDER...]
+
+Tests are compiled by folder, so they are chosen by folder.
 """
 
 import hashlib
@@ -23,6 +25,7 @@ TIDY = "clang-tidy-19"
 @dataclass(frozen=True)
 class Unit:
     source: Path
+    name: Path  # Below the root. A folder's unit is written into the build, but named as if not.
     compiler: str
     flags: list[str]
 
@@ -33,8 +36,10 @@ def units_of(build: Path) -> list[Unit]:
         compiler, *words = shlex.split(entry["command"])
         # Warnings are the compiler's job, and the two compilers do not agree on them.
         flags = [word for word in words[: words.index("-o")] if not word.startswith("-W")]
-        units.append(Unit(Path(entry["file"]).resolve(), compiler, flags))
-    return [unit for unit in units if not unit.source.is_relative_to(build)]
+        source = Path(entry["file"]).resolve()
+        name = source.relative_to(build if source.is_relative_to(build) else ROOT)
+        units.append(Unit(source, name, compiler, flags))
+    return [unit for unit in units if "generated" not in unit.name.parts]
 
 
 def output_of(*command: str | Path) -> str:
@@ -61,7 +66,7 @@ def passes(unit: Unit, tool_version: str) -> bool:
     started = time.monotonic()
     command = [TIDY, "--quiet", str(unit.source), "--", *unit.flags, "-w"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    report = f"{time.monotonic() - started:5.1f} s  {unit.source.relative_to(ROOT)}"
+    report = f"{time.monotonic() - started:5.1f} s  {unit.name}"
     if result.returncode != 0:
         print(f"{report}\n{result.stdout}{result.stderr}", flush=True)
         return False
@@ -73,7 +78,8 @@ def passes(unit: Unit, tool_version: str) -> bool:
 def main(build: Path, *chosen: Path) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     version = output_of(TIDY, "--version").strip().splitlines()[0]
-    units = [u for u in units_of(build) if any(map(u.source.is_relative_to, chosen or [ROOT]))]
+    wanted = chosen or [ROOT]
+    units = [u for u in units_of(build) if any(map((ROOT / u.name).is_relative_to, wanted))]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(lambda unit: passes(unit, version), units))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files pass")
