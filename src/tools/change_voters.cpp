@@ -1,9 +1,12 @@
 #include "tools/change_voters.h"
 
+#include <algorithm>
+
 #include <fmt/ostream.h>
 
 #include "net/resolver.h"
 #include "storage/data_directories.h"
+#include "tools/describe_quorum.h"
 
 namespace keelson::tools {
 namespace {
@@ -37,22 +40,33 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
   return request;
 }
 
-// A controller that has just been started does not listen yet, or has not caught up. The leader
-// then says REQUEST_TIMED_OUT at once, whatever time the request allows.
+Result<bool> is_voter(client::Admin& admin, const AddRaftVoterRequest& request) {
+  const QuorumReport report = TRY(describe_quorum(admin));
+  return std::ranges::any_of(report.quorum.current_voters, [&](const auto& voter) {
+    return voter.replica_id == request.voter_id &&
+           voter.replica_directory_id == request.voter_directory_id;
+  });
+}
+
+// For a controller that does not listen yet, or has not caught up, a leader says REQUEST_TIMED_OUT
+// well before the time that the request allows.
 Result<> add_when_ready(client::Admin& admin, const AddRaftVoterRequest& request) {
   const Instant deadline = Instant::clock::now() + std::chrono::milliseconds(request.timeout_ms);
-  for (;; admin.pause()) {
-    const auto response = TRY(admin.call(request));
-    if (response.error_code != ErrorCode::request_timed_out) {
-      return client::check_outcome(response, "add controller {}", request.voter_id);
-    }
+  auto response = TRY(admin.call(request));
+  while (response.error_code == ErrorCode::request_timed_out) {
     if (Instant::clock::now() >= deadline) {
       return fail(
           "cannot add controller {}: {}; check that it is running and has caught up, with "
           "`describe --replication`, and try again",
           request.voter_id, client::explain_error(response));
     }
+    admin.pause();
+    response = TRY(admin.call(request));
+    // A change that timed out may have taken effect since.
+    if (response.error_code == ErrorCode::duplicate_voter && TRY(is_voter(admin, request)))
+      return {};
   }
+  return client::check_outcome(response, "add controller {}", request.voter_id);
 }
 
 }  // namespace

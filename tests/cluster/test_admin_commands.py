@@ -1,13 +1,13 @@
 """Our commands that change a cluster print what Kafka's print, and have the same effect."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.cluster.harness.endpoint import CONTROLLERS
 from tests.cluster.harness.node import Kind
-from tests.cluster.harness.programs import keelson
+from tests.cluster.harness.process import Process
+from tests.cluster.harness.programs import KEELSON, keelson
 from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
@@ -79,28 +79,54 @@ def test_voters_are_added_and_removed_as_by_kafkas_tool(make_cluster, agent):
     assert ours == transcript(agent.tool)
 
 
-def add_controller(leader, node):
+def add_command(leader, node):
     flags = ("--bootstrap-controller", leader.address, "--command-config", node.config)
-    return keelson("metadata-quorum", *flags, "add-controller")
+    return ("metadata-quorum", *flags, "add-controller")
 
 
-def test_add_controller_waits_for_one_that_is_starting(make_cluster):
+@pytest.fixture
+def refused_add(make_cluster, tmp_path):
+    """A quorum, and an add-controller that was run before its controller had been started."""
     cluster = make_cluster([Kind.KAFKA, Kind.KEELSON], voters="standalone")
     leader, late = cluster.controllers
     cluster.start([leader])
-    with ThreadPoolExecutor() as pool:
-        adding = pool.submit(add_controller, leader, late)
+    adding = Process("add-controller", [KEELSON, *add_command(leader, late)], tmp_path / "add.log")
+    adding.start()
+    try:
         wait_for("a refusal", lambda: "Aborting add voter operation" in leader.log())
-        late.start()
-        adding.result().checked()
+        yield cluster, adding
+    finally:
+        adding.kill()
+
+
+def test_add_controller_waits_for_one_that_is_starting(refused_add):
+    cluster, adding = refused_add
+    late = cluster.controllers[1]
+    late.start()
+    assert adding.wait() == 0, adding.log()
     assert cluster.voters()[late.id] == late.directory_id()
+
+
+@pytest.mark.parametrize("same_disk", [True, False])
+def test_add_controller_finds_its_id_added_meanwhile(refused_add, same_disk):
+    cluster, adding = refused_add
+    late = cluster.controllers[1]
+    adding.pause()
+    if not same_disk:
+        cluster.replace_disk(late)
+    late.configure({"controller.quorum.auto.join.enable": "true"})
+    late.start()
+    wait_for("it to join", lambda: late.id in cluster.voters())
+    adding.resume()
+    assert adding.wait() == (0 if same_disk else 1), adding.log()
+    assert ("Added controller" if same_disk else "DUPLICATE_VOTER") in adding.log()
 
 
 def test_add_controller_gives_up_on_one_that_never_starts(make_quorum):
     cluster = make_quorum(2, voters="standalone")
     leader, absent = cluster.controllers
     cluster.start([leader])
-    output = add_controller(leader, absent)
+    output = keelson(*add_command(leader, absent))
     assert output.status == 1
     assert "check that it is running" in output.stderr
     assert list(cluster.voters()) == [leader.id]
