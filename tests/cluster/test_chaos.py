@@ -52,7 +52,7 @@ def test_faults_lose_no_acknowledged_write(make_cluster, quorum, seed, pytestcon
                 time.sleep(chance.choice(spans))
                 network.heal()
                 for node in victims:
-                    node.resume() if node.paused else node.start()
+                    node.resume() if node.paused else node.launch()
                 history.wait_for_flow()
         cluster.start()
         history.check()
