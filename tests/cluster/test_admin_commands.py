@@ -60,11 +60,16 @@ def test_features_does_what_kafkas_does(make_cluster, agent):
     assert transcript(keelson) == transcript(agent.tool)
 
 
+def add_command(leader, node):
+    flags = ("--bootstrap-controller", leader.address, "--command-config", node.config)
+    return ("metadata-quorum", *flags, "add-controller")
+
+
 def test_voters_are_added_and_removed_as_by_kafkas_tool(make_cluster, agent):
     cluster = started(make_cluster([Kind.KAFKA] * 2, voters="standalone"))
     first, second = cluster.controllers
     command = ("metadata-quorum", "--bootstrap-controller", first.address)
-    add = (*command, "--command-config", second.config, "add-controller")
+    add = add_command(first, second)
     remove = (*command, "remove-controller", "-i", second.id, "-d", second.directory_id())
 
     def transcript(tool):
@@ -77,11 +82,6 @@ def test_voters_are_added_and_removed_as_by_kafkas_tool(make_cluster, agent):
     ours = transcript(keelson)
     assert [voters for _, _, voters in ours] == [1, 2, 2, 2, 1, 1]
     assert ours == transcript(agent.tool)
-
-
-def add_command(leader, node):
-    flags = ("--bootstrap-controller", leader.address, "--command-config", node.config)
-    return ("metadata-quorum", *flags, "add-controller")
 
 
 @pytest.fixture

@@ -104,11 +104,10 @@ def test_each_broker_starts_on_the_others_directory(make_cluster, agent, topic):
         partition.delete_before(turn + 1)
         group.commit(topic, end)
         node.stop()
-        logged = len(node.log())
         node.become(successor, [node.config])
         cluster.start()
 
-        assert not re.search(f"Recovering unflushed .* {topic}", node.log()[logged:])
+        assert not re.search(f"Recovering unflushed .* {topic}", node.log_of_this_run())
         assert partition.values() == values[turn + 1 : end]
         assert partition.list_offset(start + end - 12)["offset"] == end - 12
         assert partition.produce(batch_at(end - 1))["base_offset"] == end - 1
