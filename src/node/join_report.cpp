@@ -1,6 +1,7 @@
 #include "node/join_report.h"
 
 #include "base/log.h"
+#include "base/text.h"
 
 namespace keelson::node {
 namespace {
@@ -25,7 +26,8 @@ std::string explain(const raft::Reply& reply) {
                  ? fmt::format("it answers, and names node {} as the leader", *reply.leader)
                  : "it answers, and knows no leader";
     default:
-      return fmt::format("it answers {}", reply.error);
+      return fmt::format("it answers {}{}", reply.error,
+                         reply.message.empty() ? "" : ", " + quote(reply.message));
   }
 }
 
@@ -40,16 +42,25 @@ void JoinReport::on_outcome(raft::Link link, const Address& address,
                             const LinkResult<raft::Reply>& outcome) {
   if (outcome && outcome->error == ErrorCode::none && link.lane == raft::Lane::fetch) {
     has_fetched_ = true;
-  } else {
-    contacts_[address] = {link.peer, loop_.now(),
-                          outcome ? explain(*outcome) : outcome.error().message};
+    return;
   }
+  const std::string said = outcome ? explain(*outcome) : outcome.error().message;
+  contacts_[address] = {link.peer, loop_.now(), said};
+  if (link.lane == raft::Lane::control && wants_to_vote())
+    join_refusal_ = outcome && outcome->error == ErrorCode::none ? "" : said;
+}
+
+bool JoinReport::wants_to_vote() const {
+  return quorum_.settings().auto_join && !quorum_.is_voter();
 }
 
 void JoinReport::report_if_due() {
   const Instant now = loop_.now();
   alarm_->set(now + period);
   std::erase_if(contacts_, [&](const auto& entry) { return entry.second.at + memory < now; });
+  const std::string refusal = std::exchange(join_refusal_, {});
+  if (has_fetched_ && wants_to_vote() && !refusal.empty())
+    log::warn("Waiting for the leader to make this node a voter: {}", refusal);
   if (std::exchange(has_fetched_, false) || quorum_.leader() == quorum_.settings().self.id) {
     return contacts_.clear();
   }

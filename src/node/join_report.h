@@ -9,7 +9,7 @@
 
 namespace keelson::node {
 
-// While the node neither leads nor hears from a leader, logs why, every few seconds.
+// Every few seconds, logs why the node hears from no leader, or why auto-join makes it no voter.
 class JoinReport {
  public:
   JoinReport(Loop& loop, const raft::Quorum& quorum);
@@ -24,12 +24,15 @@ class JoinReport {
   };
 
   void report_if_due();
+  [[nodiscard]] bool wants_to_vote() const;
   [[nodiscard]] std::string awaited() const;
 
   Loop& loop_;
   const raft::Quorum& quorum_;
   std::unique_ptr<Alarm> alarm_;
-  bool has_fetched_ = false;  // Since the alarm last rang.
+  // Both since the alarm last rang.
+  bool has_fetched_ = false;
+  std::string join_refusal_;
   std::map<Address, Contact> contacts_;
 };
 
