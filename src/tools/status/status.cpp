@@ -15,8 +15,10 @@ using Replica = Observation::Replica;
 // So that it stays one screen. The JSON has them all.
 constexpr std::ptrdiff_t observers_shown_max = 12;
 
-std::string_view to_string(Health health) {
-  return std::array{"healthy", "degraded", "no leader"}.at(static_cast<std::size_t>(health));
+std::string_view verdict(const Observation& seen, const std::vector<Problem>& problems) {
+  if (!seen.quorum && seen.answering() == 0) return "unknown";
+  const auto health = static_cast<std::size_t>(health_of(problems));
+  return std::array{"healthy", "degraded", "no leader"}.at(health);
 }
 
 std::string_view role_of(const Replica& replica, const Observation& seen) {
@@ -63,7 +65,7 @@ std::string to_text(const Observation& seen, const std::vector<Problem>& problem
   const auto line = [&](std::string_view label, std::string_view value) {
     text += fmt::format("{:12}{}\n", label, value);
   };
-  line("Health", seen.quorum || seen.answering() > 0 ? to_string(health_of(problems)) : "unknown");
+  line("Health", verdict(seen, problems));
   if (!seen.cluster_id.empty()) line("Cluster", seen.cluster_id);
   if (const auto& quorum = seen.quorum) {
     line("Leader", fmt::format("{}, in epoch {}, committed up to offset {}", quorum->leader,
@@ -95,7 +97,7 @@ Json or_null(const auto& known, auto get) { return known ? Json(get(*known)) : J
 std::string to_json(const Observation& seen, const std::vector<Problem>& problems) {
   const auto number = [](auto strong) { return strong.value; };
   Json json{
-      {"health", to_string(health_of(problems))},
+      {"health", verdict(seen, problems)},
       {"clusterId", seen.cluster_id},
       {"leader", or_null(seen.quorum, [](const auto& quorum) { return quorum.leader.value; })},
       {"epoch", or_null(seen.epoch, number)},

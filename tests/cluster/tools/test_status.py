@@ -49,7 +49,7 @@ def test_voters_go_down_one_by_one(make_cluster):
     assert alone.status == 2 and "1 of 3 controllers answer" in alone.stdout
     assert f"{second.address}: answers, in epoch {report['epoch']}" in alone.stdout
     second.kill()
-    wait_for_status(cluster, 2, "unreachable")
+    assert wait_for_status(cluster, 2, "unreachable")["health"] == "unknown"
     assert status(cluster).stdout.split()[:2] == ["Health", "unknown"]
 
 
