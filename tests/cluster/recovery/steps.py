@@ -26,9 +26,12 @@ def follow(heading, node=None, **variables):
 
 
 def destroy(*nodes):
+    """All at once: between two kills, there is time for the rest to elect a leader."""
+    for node in nodes:
+        if node.started and not node.paused:
+            node.pause()
     for node in nodes:
         node.kill()
-    for node in nodes:
         shutil.rmtree(node.data)
 
 
