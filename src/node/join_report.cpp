@@ -10,12 +10,13 @@ constexpr Duration period = 3s;
 // Longer than any wait between two requests, but a peer that we have stopped asking drops out.
 constexpr Duration memory = 1min;
 
-std::string explain(const raft::Reply& reply) {
+std::string explain(const raft::Reply& reply, std::string_view right_needed) {
   switch (reply.error) {
     case ErrorCode::inconsistent_cluster_id:
       return "it belongs to another cluster; format every node with the same cluster id";
     case ErrorCode::cluster_authorization_failed:
-      return "it denies us ClusterAction; its log names our principal, for its super.users";
+      return fmt::format("it denies us {}; its log names our principal, for its super.users",
+                         right_needed);
     case ErrorCode::invalid_voter_key:
       return "it is not the voter that we know; check the ids, and whether it was formatted again";
     case ErrorCode::none:
@@ -44,10 +45,11 @@ void JoinReport::on_outcome(raft::Link link, const Address& address,
     has_fetched_ = true;
     return;
   }
-  const std::string said = outcome ? explain(*outcome) : outcome.error().message;
+  const bool asked_to_join = link.lane == raft::Lane::control && wants_to_vote();
+  const std::string said = outcome ? explain(*outcome, asked_to_join ? "Alter" : "ClusterAction")
+                                   : outcome.error().message;
   contacts_[address] = {link.peer, loop_.now(), said};
-  if (link.lane == raft::Lane::control && wants_to_vote())
-    join_refusal_ = outcome && outcome->error == ErrorCode::none ? "" : said;
+  if (asked_to_join) join_refusal_ = outcome && outcome->error == ErrorCode::none ? "" : said;
 }
 
 bool JoinReport::wants_to_vote() const {

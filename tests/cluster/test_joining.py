@@ -3,10 +3,14 @@
 import pytest
 
 from tests.cluster.harness.credentials import Login
-from tests.cluster.harness.security import sasl_ssl
+from tests.cluster.harness.node import Kind
+from tests.cluster.harness.ports import free_ports
+from tests.cluster.harness.security import STANDARD_AUTHORIZER, sasl_ssl
 from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
+
+AUTO_JOIN = {"controller.quorum.auto.join.enable": "true"}
 
 
 def reports(node):
@@ -67,6 +71,30 @@ def test_both_ends_explain_a_wrong_password_and_a_missing_super_user(make_quorum
     third.start()
     await_report(third, "super.users")
     assert 'ClusterAction on Cluster "kafka-cluster" to "User:stranger"' in cluster.leader().log()
+
+
+@pytest.mark.parametrize("leader_kind", Kind)
+def test_auto_join_tells_that_the_leader_cannot_reach_it(make_cluster, leader_kind):
+    cluster = make_cluster([leader_kind, Kind.KEELSON], voters="standalone", settings=AUTO_JOIN)
+    leader, joining = cluster.controllers
+    joining.configure({"advertised.listeners": f"CONTROLLER://127.0.0.1:{free_ports(1)[0]}"})
+    cluster.start()
+    await_report(joining, "to make this node a voter: it answers REQUEST_TIMED_OUT, ")
+    assert list(cluster.voters()) == [leader.id]
+
+
+def test_auto_join_tells_of_the_right_that_it_lacks(make_quorum):
+    open_to_all = {
+        "authorizer.class.name": STANDARD_AUTHORIZER,
+        "allow.everyone.if.no.acl.found": "true",
+    }
+    cluster = make_quorum(2, voters="standalone", settings=AUTO_JOIN | open_to_all)
+    leader, joining = cluster.controllers
+    cluster.start([leader])
+    rights = ("--operation", "ClusterAction", "--operation", "Describe")
+    cluster.tool("acls", "--add", "--cluster", "--allow-principal", "User:*", *rights).checked()
+    joining.start()
+    await_report(joining, "to make this node a voter: it denies us Alter")
 
 
 def test_a_quorum_that_starts_before_its_names_resolve_forms_once_they_do(make_quorum, tmp_path):

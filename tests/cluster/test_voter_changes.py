@@ -4,7 +4,6 @@ import pytest
 
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters, only_bootstrap_servers
 from tests.cluster.harness.node import Kind
-from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS
 from tests.cluster.harness.voters import add, remove
 from tests.cluster.harness.waiting import wait_for
@@ -104,18 +103,6 @@ def test_controllers_join_by_themselves(make_mix, pattern):
         cluster.start()
         wait_for("the new disk to take the place of the old", all_vote)
         writes.check_nothing_lost()
-
-
-@pytest.mark.keelson_only
-@pytest.mark.parametrize("pattern", ["KK", "JK"])
-def test_controller_that_cannot_join_says_why(make_mix, pattern):
-    cluster = make_mix(pattern, Voters.STANDALONE, {"controller.quorum.auto.join.enable": "true"})
-    voter, joining = cluster.controllers
-    joining.configure({"advertised.listeners": f"CONTROLLER://127.0.0.1:{free_ports(1)[0]}"})
-    cluster.start()
-    reason = "to make this node a voter: it answers REQUEST_TIMED_OUT, "
-    wait_for("the leader's reason", lambda: reason in joining.log())
-    assert cluster.voters() == keys([voter])
 
 
 @pytest.mark.parametrize("pattern", ["KKK", "KKJ", "JJK"])
