@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "config/connection_limits.h"
 #include "config/key_warnings.h"
 #include "config/listeners.h"
 #include "config/peers.h"
@@ -231,6 +232,9 @@ NodeConfig read_node_config(const Properties& properties, Report& report) {
   read_controller(settings, config.controller);
   if (config.roles.broker) read_broker(settings, config.broker);
   read_network(settings, config.network);
+  // Only for their faults: a running node reads them again, under its dynamic settings.
+  read_connection_limits(properties, config.controller_listeners, report);
+  read_connection_limits(properties, config.broker.listeners, report);
   read_authorizer(settings, config.authorizer);
   read_tokens(settings, config.tokens);
   check_topic_defaults(settings);
