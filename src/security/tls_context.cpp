@@ -12,6 +12,7 @@
 #include "security/key_store.h"
 #include "security/subject_name.h"
 #include "security/tls_outcome.h"
+#include "security/voter_mark.h"
 
 namespace keelson::security {
 namespace {
@@ -173,6 +174,7 @@ struct TlsContext::Loaded {
     SSL_CTX_set_num_tickets(context.get(), 0);
     SSL_CTX_set_mode(context.get(), SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_dh_auto(context.get(), 1);
+    support_voter_mark(*context);
     // Java trusts whatever is in the store, and not only roots.
     X509_STORE_set_flags(SSL_CTX_get_cert_store(context.get()), X509_V_FLAG_PARTIAL_CHAIN);
 
