@@ -1,13 +1,10 @@
 #include "sim/ledger.h"
 
+#include <algorithm>
+
 #include "protocol/control_record.h"
 
 namespace keelson::sim {
-
-bool awaits_a_removed_replica(const metadata::Partition& state) {
-  const auto is_replica = [&](NodeId id) { return metadata::contains(state.replicas, id); };
-  return state.isr.empty() && !state.elr.empty() && std::ranges::none_of(state.elr, is_replica);
-}
 
 Result<> Ledger::check_election(const PartitionChangeRecord& change,
                                 const NodeIds& in_session) const {
@@ -17,11 +14,13 @@ Result<> Ledger::check_election(const PartitionChangeRecord& change,
   const auto is_eligible = [&](NodeId broker) {
     return metadata::contains(before->isr, broker) || metadata::contains(before->elr, broker);
   };
+  // The ELR may still list a replica that a move has taken away, and that has deleted its log.
+  const auto is_replica = [&](NodeId id) { return metadata::contains(before->replicas, id); };
   // Kafka's last resort is the last leader, once every replica that was complete has crashed.
   const bool last_resort = before->isr.empty() &&
                            metadata::contains(before->last_known_elr, change.leader) &&
                            change.eligible_leader_replicas.value_or(before->elr).empty() &&
-                           (before->elr.size() <= 1 || awaits_a_removed_replica(*before));
+                           std::ranges::count_if(before->elr, is_replica) <= 1;
   // One record may take a replica into the ISR, end a reassignment, and so make it the leader.
   const bool has_just_joined = before->leader && change.replicas && before->is_reassigning() &&
                                metadata::contains(change.isr.value_or(NodeIds()), change.leader);

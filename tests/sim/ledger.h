@@ -43,8 +43,4 @@ class Ledger {
   std::set<std::pair<std::string, double>> quotas_;
 };
 
-// As in Kafka, the ELR keeps a replica that a move has taken away. Once all the others have
-// crashed, the partition waits for an operator.
-bool awaits_a_removed_replica(const metadata::Partition& state);
-
 }  // namespace keelson::sim

@@ -7,6 +7,7 @@
 #include "sim/faults.h"
 #include "sim/model_broker.h"
 #include "sim/operator.h"
+#include "sim/stray_broker.h"
 
 namespace keelson::sim {
 namespace {
@@ -75,9 +76,12 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
   }
   std::optional<Operator> meddler;
   if (cluster.setup().changes_voters) meddler.emplace(cluster, calm);
+  std::optional<StrayBroker> stray;
+  if (world.scheduler.one_in(5)) stray.emplace(cluster, calm);
 
   Faults(cluster).rage(storm);
   require_recovery(cluster, admins, brokers);
+  if (stray) stray->require_no_effect();
   if (world.scheduler.one_in(8)) require_peace(cluster);
   world.story.require(
       cluster.run_until([&] { return cluster.leader() != nullptr; }, recovery_time_max),

@@ -8,6 +8,11 @@
 namespace keelson::sim {
 namespace {
 
+bool awaits_a_removed_replica(const metadata::Partition& state) {
+  const auto is_replica = [&](NodeId id) { return metadata::contains(state.replicas, id); };
+  return state.isr.empty() && !state.elr.empty() && std::ranges::none_of(state.elr, is_replica);
+}
+
 // The effect shows in the ledger, if there is one.
 void fire_and_forget(Link& link, auto request) {
   link.call(std::move(request), 1s, [](const auto& /*response*/) {});
