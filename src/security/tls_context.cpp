@@ -1,17 +1,20 @@
 #include "security/tls_context.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include <fmt/chrono.h>
-#include <openssl/x509v3.h>
 
 #include "base/invariant.h"
 #include "base/text.h"
 #include "config/small_file.h"
 #include "security/ip_address.h"
 #include "security/key_store.h"
+#include "security/path_search.h"
+#include "security/peer_check.h"
 #include "security/subject_name.h"
-#include "security/tls_outcome.h"
+#include "security/trust.h"
 #include "security/voter_mark.h"
 
 namespace keelson::security {
@@ -23,7 +26,7 @@ using config::TlsConfig;
 // The list tells a client which of its certificates to send. Java takes 32 KiB of it at most.
 constexpr std::size_t authorities_named_max = 100;
 
-Result<std::string> contents_of(const StoreConfig& store) {
+Result<std::string> read_store(const StoreConfig& store) {
   return store.path.empty() ? store.pem : config::read_small_file(store.path);
 }
 
@@ -33,41 +36,51 @@ std::string date_of(const ASN1_TIME* time) {
   return fmt::format("{:%F %T} UTC", parts);
 }
 
-Result<> check_dates(const X509& certificate) {
-  const std::string subject = quote(subject_of(certificate));
-  if (const ASN1_TIME* end = X509_get0_notAfter(&certificate); X509_cmp_current_time(end) < 0) {
-    return fail("the certificate of {} expired on {}; renew it", subject, date_of(end));
+Result<> check_own_dates(const X509* own) {
+  const Verdict verdict = check_dates(own);
+  if (verdict) return {};
+  const std::string subject = quote(subject_of(*own));
+  if (verdict.error().code == X509_V_ERR_CERT_HAS_EXPIRED) {
+    return fail("the certificate of {} expired on {}; renew it", subject,
+                date_of(X509_get0_notAfter(own)));
   }
-  if (const ASN1_TIME* start = X509_get0_notBefore(&certificate);
-      X509_cmp_current_time(start) > 0) {
-    return fail("the certificate of {} is valid only from {}; check the clock", subject,
-                date_of(start));
-  }
-  return {};
+  return fail("the certificate of {} is valid only from {}; check the clock", subject,
+              date_of(X509_get0_notBefore(own)));
 }
 
+// Every certificate of the store that stands above `own`, nearest first. Where an authority has
+// several, the peer chooses.
+std::vector<X509*> chain_from(X509* own, const KeyStore& store) {
+  std::vector<X509*> chain{own};
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    if (was_issued_by(chain[i], chain[i])) continue;
+    for (const KeyStore::Certificate& each : store.certificates) {
+      const auto is_it = [&](const X509* taken) { return X509_cmp(taken, each.x509.get()) == 0; };
+      if (std::ranges::none_of(chain, is_it) && was_issued_by(chain[i], each.x509.get()))
+        chain.push_back(each.x509.get());
+    }
+  }
+  return chain;
+}
+
+// The trust store must be in place.
 Result<> use_key(SSL_CTX* context, const KeyStore& store) {
   if (!store.key) return fail("it holds no private key; is it a trust store?");
-  std::vector<X509*> unused;
-  for (const KeyStore::Certificate& each : store.certificates) unused.push_back(each.x509.get());
-  const auto take = [&](const auto& is_wanted) -> X509* {
-    const auto found = std::ranges::find_if(unused, is_wanted);
-    return found == unused.end() ? nullptr : std::exchange(*found, nullptr);
-  };
+  const auto found = std::ranges::find_if(store.certificates, [&](const auto& each) {
+    return X509_check_private_key(each.x509.get(), store.key.get()) == 1;
+  });
+  if (found == store.certificates.end()) return fail("it holds no certificate for its private key");
+  X509* own = found->x509.get();
+  if (!is_pinned(*SSL_CTX_get_cert_store(context), own)) TRY(check_own_dates(own));
 
-  X509* link = take([&](X509* own) { return X509_check_private_key(own, store.key.get()) == 1; });
-  if (link == nullptr) return fail("it holds no certificate for its private key");
-  TRY(check_dates(*link));
-  bool accepted = SSL_CTX_use_certificate(context, link) == 1 &&
-                  SSL_CTX_use_PrivateKey(context, store.key.get()) == 1;
-  const auto is_issuer = [&](X509* next) {
-    return next != nullptr && X509_check_issued(next, link) == X509_V_OK;
-  };
-  while (accepted && X509_self_signed(link, 0) != 1 && (link = take(is_issuer)) != nullptr) {
-    accepted = SSL_CTX_add1_chain_cert(context, link) == 1;
+  const std::vector<X509*> chain = chain_from(own, store);
+  const auto add = [&](X509* issuer) { return SSL_CTX_add1_chain_cert(context, issuer) == 1; };
+  if (SSL_CTX_use_certificate(context, own) == 1 &&
+      SSL_CTX_use_PrivateKey(context, store.key.get()) == 1 &&
+      std::all_of(chain.begin() + 1, chain.end(), add)) {
+    return {};
   }
-  if (!accepted) return fail("OpenSSL refuses it: {}; issue a stronger one", openssl_reason());
-  return {};
+  return fail("OpenSSL refuses it: {}; issue one for a key such as RSA 2048", openssl_reason());
 }
 
 Result<> trust(SSL_CTX* context, const KeyStore& store) {
@@ -104,51 +117,58 @@ Result<> set_versions_and_suites(SSL_CTX* context, const TlsConfig& config) {
   return {};
 }
 
-// Zero is no purpose in particular.
-bool trusts_itself(SSL_CTX* context, int purpose) {
-  STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(context, &chain);
-  const Owned<X509_STORE_CTX> check(X509_STORE_CTX_new());
-  return X509_STORE_CTX_init(check.get(), SSL_CTX_get_cert_store(context),
-                             SSL_CTX_get0_certificate(context), chain) == 1 &&
-         (purpose == 0 || X509_STORE_CTX_set_purpose(check.get(), purpose) == 1) &&
-         X509_verify_cert(check.get()) == 1;
-}
-
-bool passes_for(X509* certificate, const std::string& host, const TlsConfig& config) {
-  return !config.checks_host_name || X509_check_ip_asc(certificate, host.c_str(), 0) == 1 ||
-         X509_check_host(certificate, host.data(), host.size(), 0, nullptr) == 1;
-}
-
-// Why a controller with the same settings would turn this one away.
-std::vector<std::string> objections_to(SSL_CTX* context, const TlsConfig& config,
-                                       std::span<const std::string> own_hosts) {
-  std::vector<std::string> found;
+// What a node with the same settings would say to our chain.
+Verdict judge_own_chain(SSL_CTX* context, Purpose purpose) {
   X509* own = SSL_CTX_get0_certificate(context);
-  if (own == nullptr) return found;
-  if (!trusts_itself(context, 0)) {
-    found.emplace_back("the trust store does not vouch for its certificate; add the authority");
-  }
-  if (!trusts_itself(context, X509_PURPOSE_SSL_SERVER)) {
-    found.emplace_back("its certificate is not for a server; issue it with serverAuth");
-  }
-  if (config.client_auth != config::ClientAuth::none &&
-      !trusts_itself(context, X509_PURPOSE_SSL_CLIENT)) {
-    found.emplace_back("its certificate is not for a client; issue it with clientAuth");
-  }
-  for (const std::string& host : own_hosts) {
-    if (!passes_for(own, host, config)) {
-      found.push_back(fmt::format("its certificate is not for {}; add that name", quote(host)));
-    }
-  }
+  if (own == nullptr) return {};
+  STACK_OF(X509)* above = nullptr;
+  SSL_CTX_get0_chain_certs(context, &above);
+  std::vector<X509*> chain = items_of<X509>(above);
+  chain.insert(chain.begin(), own);
+  const bool has_1_3 = SSL_CTX_get_max_proto_version(context) == TLS1_3_VERSION;
+  Verdict verdict = judge_chain(*SSL_CTX_get_cert_store(context), chain, purpose,
+                                has_1_3 ? TlsVersion::v1_3 : TlsVersion::v1_2);
   ERR_clear_error();
+  return verdict;
+}
+
+// By purpose, the most general first.
+std::map<Purpose, std::string> objections_to_chain(SSL_CTX* context, const TlsConfig& config) {
+  std::map<Purpose, std::string> found;
+  const auto ask = [&](Purpose purpose, std::string_view summary) {
+    if (const Verdict verdict = judge_own_chain(context, purpose); !verdict) {
+      found[purpose] = fmt::format("{} ({}); {}", summary, cause_of(verdict.error()),
+                                   remedy_for(verdict.error()));
+    }
+  };
+  ask(Purpose::any, "the trust store does not vouch for its certificate");
+  ask(Purpose::server, "its certificate is not for a server");
+  if (config.client_auth != config::ClientAuth::none)
+    ask(Purpose::client, "its certificate is not for a client");
   return found;
 }
 
-SSL* new_connection(SSL_CTX* context, int verify_mode) {
+bool lacks_host(SSL_CTX* context, const TlsConfig& config, const std::string& host) {
+  const X509* own = SSL_CTX_get0_certificate(context);
+  return own != nullptr && config.checks_host_name && !judge_host(own, host);
+}
+
+// OpenSSL hangs up on a plaintext client without a word, as a node that is stopping would. Java
+// sends this alert, by which the client can tell.
+void alert_plaintext_client(const SSL* connection, int event, int /*outcome*/) {
+  constexpr std::array<std::uint8_t, 7> alert{
+      SSL3_RT_ALERT, 3, 3, 0, 2, SSL3_AL_FATAL, SSL_AD_UNEXPECTED_MESSAGE};
+  if (event == SSL_CB_ACCEPT_EXIT && SSL_get_state(connection) == TLS_ST_BEFORE &&
+      ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER) {
+    BIO_write(SSL_get_wbio(connection), alert.data(), alert.size());
+  }
+}
+
+SSL* new_connection(SSL_CTX* context, int verify_mode, std::optional<std::string> host) {
   SSL* connection = SSL_new(context);
   INVARIANT(connection != nullptr, "OpenSSL: {}", openssl_reason());
-  SSL_set_verify(connection, verify_mode, note_rejected_certificate);
+  SSL_set_verify(connection, verify_mode, nullptr);
+  PeerCheck::attach(*connection, std::move(host));
   return connection;
 }
 
@@ -157,8 +177,8 @@ SSL* new_connection(SSL_CTX* context, int verify_mode) {
 struct TlsContext::Loaded {
   explicit Loaded(TlsConfig settings)
       : config(std::move(settings)),
-        key_store(contents_of(config.key_store)),
-        trust_store(contents_of(config.trust_store)) {}
+        key_store(read_store(config.key_store)),
+        trust_store(read_store(config.trust_store)) {}
 
   [[nodiscard]] bool has_the_contents_of(const Loaded& sound) const {
     return config == sound.config && key_store && *key_store == *sound.key_store && trust_store &&
@@ -174,9 +194,9 @@ struct TlsContext::Loaded {
     SSL_CTX_set_num_tickets(context.get(), 0);
     SSL_CTX_set_mode(context.get(), SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_dh_auto(context.get(), 1);
+    SSL_CTX_set_info_callback(context.get(), alert_plaintext_client);
     support_voter_mark(*context);
-    // Java trusts whatever is in the store, and not only roots.
-    X509_STORE_set_flags(SSL_CTX_get_cert_store(context.get()), X509_V_FLAG_PARTIAL_CHAIN);
+    PeerCheck::install(*context);
 
     Result<> outcome;
     const auto note = [&](const std::string& setting, const Result<>& step) {
@@ -184,14 +204,14 @@ struct TlsContext::Loaded {
       outcome = fail("{}: {}", setting, step.error().message);
       report.refuse(outcome.error().message);
     };
-    if (config.key_store.is_set()) {
-      note(config.key_store.setting,
-           apply(use_key, key_store, {config.key_store.password, config.key_password, true}));
-    }
     if (config.trust_store.is_set()) {
       note(config.trust_store.setting, apply(trust, trust_store, {config.trust_store.password}));
     } else {
       SSL_CTX_set_default_verify_paths(context.get());
+    }
+    if (config.key_store.is_set()) {
+      note(config.key_store.setting,
+           apply(use_key, key_store, {config.key_store.password, config.key_password, true}));
     }
     note(config.cipher_suites_setting, set_versions_and_suites(context.get(), config));
     ERR_clear_error();
@@ -224,10 +244,15 @@ Result<bool> TlsContext::renew(const TlsConfig& config, std::span<const std::str
   config::Report ignored;
   TRY(next->build(ignored));
   // What held against the old stores too cannot matter, or the node would not be in the quorum.
-  const auto tolerated = objections_to(old->context.get(), old->config, own_hosts);
-  for (const std::string& objection : objections_to(next->context.get(), config, own_hosts)) {
-    if (std::ranges::count(tolerated, objection) == 0) {
-      return fail("{}: {}", config.key_store.setting, objection);
+  const auto tolerated = objections_to_chain(old->context.get(), old->config);
+  for (const auto& [purpose, objection] : objections_to_chain(next->context.get(), config)) {
+    if (!tolerated.contains(purpose)) return fail("{}: {}", config.key_store.setting, objection);
+  }
+  for (const std::string& host : own_hosts) {
+    if (lacks_host(next->context.get(), config, host) &&
+        !lacks_host(old->context.get(), old->config, host)) {
+      return fail("{}: its certificate is not for {}; add that name", config.key_store.setting,
+                  quote(host));
     }
   }
   const std::scoped_lock lock(mutex_);
@@ -237,8 +262,13 @@ Result<bool> TlsContext::renew(const TlsConfig& config, std::span<const std::str
 
 bool TlsContext::lacks_name(const std::string& host) const {
   const std::shared_ptr<const Loaded> loaded = current();
-  X509* own = SSL_CTX_get0_certificate(loaded->context.get());
-  return own != nullptr && !passes_for(own, host, loaded->config);
+  return lacks_host(loaded->context.get(), loaded->config, host);
+}
+
+std::optional<std::string> TlsContext::objection_of_peers() const {
+  const std::shared_ptr<const Loaded> loaded = current();
+  const auto objections = objections_to_chain(loaded->context.get(), loaded->config);
+  return objections.empty() ? std::nullopt : std::optional(objections.begin()->second);
 }
 
 std::shared_ptr<const TlsContext::Loaded> TlsContext::current() const {
@@ -251,23 +281,20 @@ SSL* TlsContext::for_server() const {
   const config::ClientAuth client_auth = loaded->config.client_auth;
   int mode = client_auth == config::ClientAuth::none ? SSL_VERIFY_NONE : SSL_VERIFY_PEER;
   if (client_auth == config::ClientAuth::required) mode |= SSL_VERIFY_FAIL_IF_NO_PEER_CERT;
-  SSL* connection = new_connection(loaded->context.get(), mode);
+  SSL* connection = new_connection(loaded->context.get(), mode, std::nullopt);
   SSL_set_accept_state(connection);
   return connection;
 }
 
 SSL* TlsContext::for_client(const std::string& host) const {
   const std::shared_ptr<const Loaded> loaded = current();
-  SSL* connection = new_connection(loaded->context.get(), SSL_VERIFY_PEER);
+  SSL* connection =
+      new_connection(loaded->context.get(), SSL_VERIFY_PEER,
+                     loaded->config.checks_host_name ? std::optional(host) : std::nullopt);
   SSL_set_connect_state(connection);
   const std::string name =
       host.size() > 1 && host.ends_with('.') ? host.substr(0, host.size() - 1) : host;
   if (!IpAddress::parse(name)) SSL_set_tlsext_host_name(connection, name.c_str());
-  // To OpenSSL, a leading dot stands for any host in a domain.
-  if (loaded->config.checks_host_name &&
-      (name.starts_with('.') || SSL_set1_host(connection, name.c_str()) != 1)) {
-    SSL_set1_host(connection, "invalid");
-  }
   return connection;
 }
 

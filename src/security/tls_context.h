@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -24,6 +25,8 @@ class TlsContext {
 
   // Whether we have a certificate that a peer with the same settings would not take for `host`'s.
   [[nodiscard]] bool lacks_name(const std::string& host) const;
+  // Why such a peer would turn our certificate away under any name, if it would.
+  [[nodiscard]] std::optional<std::string> objection_of_peers() const;
 
   // For one connection, which owns it.
   [[nodiscard]] SSL* for_server() const;
