@@ -13,7 +13,23 @@ constexpr auto client_id = "keelson-admin";
 constexpr Duration probe_timeout = 2s;
 constexpr Duration retry_backoff = 50ms;
 
+bool is_denial(ErrorCode code) {
+  return code == ErrorCode::cluster_authorization_failed ||
+         code == ErrorCode::topic_authorization_failed ||
+         code == ErrorCode::group_authorization_failed ||
+         code == ErrorCode::transactional_id_authorization_failed ||
+         code == ErrorCode::delegation_token_authorization_failed;
+}
+
 }  // namespace
+
+std::string explain_error(ErrorCode code, const std::optional<std::string>& message) {
+  return fmt::format("{}{}{}", code, message.value_or("").empty() ? "" : ' ' + quote(*message),
+                     is_denial(code) ? "; the node's log names the right and the principal that "
+                                       "lacks it; grant it with `keelson acls --add`, or give "
+                                       "--command-config a principal that has it"
+                                     : "");
+}
 
 ErrorCode routing_error(const DescribeQuorumResponse& response) {
   const bool has_partition = !response.topics.empty() && !response.topics[0].partitions.empty();
@@ -28,6 +44,7 @@ Admin::Admin(Bootstrap bootstrap, Duration patience)
 
 Result<std::string> Admin::cluster_id() {
   TRY(ensure_connected());
+  TRY(check_cluster_is_described());
   if (cluster_.error_code == ErrorCode::none) return cluster_.cluster_id;
   return fail(
       "{} does not give its cluster id ({}); see `keelson status` for whether it has had a leader, "
@@ -35,12 +52,20 @@ Result<std::string> Admin::cluster_id() {
       connection_->address(), cluster_.error_code);
 }
 
+Result<> Admin::check_cluster_is_described() const {
+  if (!is_denial(cluster_.error_code)) return {};
+  return fail("{} describes the cluster only to those with the right Alter on it: {}",
+              connection_->address(), explain_error(cluster_.error_code));
+}
+
 Result<> Admin::ensure_connected() {
   return retry([] { return Result<>(); });
 }
 
 Result<> Admin::retry(Function<Result<>()> attempt) {
+  refusal_.reset();
   if (connection_ && attempt()) return {};
+  refusal_.reset();
   const auto is_unsuitable = [&](const Address& address) { return unsuitable_.contains(address); };
   const Instant deadline = loop_.now() + patience_;
   unsuitable_.clear();
@@ -48,19 +73,27 @@ Result<> Admin::retry(Function<Result<>()> attempt) {
   for (;; pause()) {
     Error last;
     bool reached_a_node = false;
+    bool may_yet_serve = false;  // A node that has let us in.
     for (const Address& address : bootstrap_.addresses) {
       if (is_unsuitable(address)) continue;
       const Result<> connected = connect(address);
+      std::optional<Error> earlier = std::exchange(refusal_, std::nullopt);
       const Result<> outcome = connected ? attempt() : connected;
       if (outcome) return {};
+      if (!refusal_) refusal_ = std::move(earlier);
       // What a node said tells more than that another is down.
       if (connected || !reached_a_node) last = outcome.error();
       reached_a_node |= connected.has_value();
       if (connected && is_unsuitable(connection_->address())) unsuitable_.insert(address);
+      may_yet_serve |= connected && !is_unsuitable(address);
       connection_.reset();
     }
+    // A node that is down would take our settings no better.
+    if (refusal_ && !may_yet_serve) return tl::unexpected(*refusal_);
     if (std::ranges::all_of(bootstrap_.addresses, is_unsuitable)) return tl::unexpected(last);
     if (loop_.now() < deadline) continue;
+    if (const auto refusal = std::exchange(refusal_, std::nullopt))
+      last.message += fmt::format(", while {}", refusal->message);
     return fail(
         "gave up after {:g} s: {}; check {}", std::chrono::duration<double>(patience_).count(),
         last.message,
@@ -76,6 +109,7 @@ std::unique_ptr<Connection> Admin::open(const Address& address) {
 }
 
 Result<> Admin::connect(const Address& address) {
+  leaders_refusal_.reset();
   connection_ = open(address);
   cluster_ = TRY(describe_cluster(*connection_));
   if (cluster_.error_code == ErrorCode::mismatched_endpoint_type) {
@@ -96,6 +130,7 @@ Result<bool> Admin::offers(const Schema& schema, Version at_least) {
 
 Result<Address> Admin::address_of(NodeId node) {
   TRY(ensure_connected());
+  TRY(check_cluster_is_described());
   const auto found =
       std::ranges::find(cluster_.brokers, node, &DescribeClusterResponse::Broker::broker_id);
   if (found == cluster_.brokers.end()) {
@@ -116,6 +151,7 @@ void Admin::move_to_active_controller() {
 
   auto connection = open(address);
   const auto cluster = describe_cluster(*connection);
+  if (!cluster && unsuitable_.contains(address)) leaders_refusal_ = cluster.error();
   if (cluster && cluster->cluster_id == cluster_.cluster_id) connection_ = std::move(connection);
 }
 
@@ -124,9 +160,20 @@ Result<DescribeClusterResponse> Admin::describe_cluster(Connection& connection) 
   return ask(connection, request, probe_timeout);
 }
 
-Result<> Admin::check_routing(ErrorCode error) const {
+Result<> Admin::check_routing(ErrorCode error) {
+  const Address& address = connection_->address();
+  if (is_denial(error)) refusal_ = Error{fmt::format("{}: {}", address, explain_error(error))};
   if (error != ErrorCode::not_controller && error != ErrorCode::not_leader_or_follower) return {};
-  return fail("{} is not the active controller and led us to none", connection_->address());
+  if (leaders_refusal_) {
+    return note_refusal(address, {"the active controller at " + leaders_refusal_->message});
+  }
+  const Result<> described = check_cluster_is_described();
+  if (described) return fail("{} is not the active controller and led us to none", address);
+  const Error cause{
+      fmt::format("no controller that we asked is the active one; name them all, since {}",
+                  described.error().message)};
+  // Of several, one may be about to win an election.
+  return bootstrap_.addresses.size() == 1 ? note_refusal(address, cause) : tl::unexpected(cause);
 }
 
 void Admin::pause() {
@@ -136,11 +183,17 @@ void Admin::pause() {
 }
 
 tl::unexpected<Error> Admin::explain(const Connection& connection, const LinkError& error) {
-  if (error.fault == LinkFault::unsupported || error.fault == LinkFault::garbled ||
-      error.fault == LinkFault::rejected) {
-    unsuitable_.insert(connection.address());
-  }
-  return fail("{}: {}", connection.address(), error.message);
+  const Error cause{fmt::format("{}: {}", connection.address(), error.message)};
+  if (error.fault == LinkFault::garbled || error.fault == LinkFault::rejected)
+    return note_refusal(connection.address(), cause);
+  if (error.fault == LinkFault::unsupported) unsuitable_.insert(connection.address());
+  return tl::unexpected(cause);
+}
+
+tl::unexpected<Error> Admin::note_refusal(const Address& address, Error cause) {
+  unsuitable_.insert(address);
+  refusal_ = cause;
+  return tl::unexpected(std::move(cause));
 }
 
 }  // namespace keelson::client

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -49,21 +50,24 @@ ErrorCode routing_error(const Response& response) {
 }
 ErrorCode routing_error(const DescribeQuorumResponse& response);
 
-// The code and message of a response, or of a part of one, on one line.
+// On one line, and with the remedy if it is a denial.
+std::string explain_error(ErrorCode code, const std::optional<std::string>& message = std::nullopt);
+
+// Of a response, or of a part of one.
 template <class Outcome>
+  requires requires(Outcome outcome) { outcome.error_code; }
 std::string explain_error(const Outcome& outcome) {
-  const std::string message = outcome.error_message.value_or("");
-  return fmt::format("{}{}", outcome.error_code, message.empty() ? "" : ' ' + quote(message));
+  if constexpr (requires { outcome.error_message; })
+    return explain_error(outcome.error_code, outcome.error_message);
+  return explain_error(outcome.error_code);
 }
 
 // Fails with "cannot DO: why" unless the outcome is a success.
 template <class Outcome, class... Args>
 Result<> check_outcome(const Outcome& outcome, fmt::format_string<Args...> action, Args&&... args) {
   if (outcome.error_code == ErrorCode::none) return {};
-  const std::string what = fmt::format(action, std::forward<Args>(args)...);
-  if constexpr (requires { outcome.error_message; })
-    return fail("cannot {}: {}", what, explain_error(outcome));
-  return fail("cannot {}: {}", what, outcome.error_code);
+  return fail("cannot {}: {}", fmt::format(action, std::forward<Args>(args)...),
+              explain_error(outcome));
 }
 
 // Blocking calls to the active controller, for commands. It finds the controller by itself, or
@@ -98,6 +102,9 @@ class Admin {
   [[nodiscard]] bool asks_controllers() const {
     return bootstrap_.kind == Bootstrap::Kind::controllers;
   }
+  // Why the last call() got nowhere, if it was for our protocol, certificate, login or rights. Its
+  // failure then says nothing about the cluster's health.
+  [[nodiscard]] const std::optional<Error>& refusal() const { return refusal_; }
   // Whether the node that takes the calls has this API.
   Result<bool> offers(const Schema& schema, Version at_least = 0);
   // For a caller that is about to try again.
@@ -117,7 +124,8 @@ class Admin {
   Result<> connect(const Address& address);
   void move_to_active_controller();
   Result<DescribeClusterResponse> describe_cluster(Connection& connection);
-  [[nodiscard]] Result<> check_routing(ErrorCode error) const;
+  [[nodiscard]] Result<> check_routing(ErrorCode error);
+  [[nodiscard]] Result<> check_cluster_is_described() const;
 
   template <class Request>
   Result<typename Request::Response> ask(Connection& connection, const Request& request,
@@ -132,6 +140,7 @@ class Admin {
     return *std::move(answer);
   }
   tl::unexpected<Error> explain(const Connection& connection, const LinkError& error);
+  tl::unexpected<Error> note_refusal(const Address& address, Error cause);
 
   Bootstrap bootstrap_;
   Duration patience_;
@@ -139,6 +148,8 @@ class Admin {
   std::unique_ptr<Connection> connection_;
   DescribeClusterResponse cluster_;  // As told over `connection_`.
   std::set<Address> unsuitable_;     // Asking these again would change nothing.
+  std::optional<Error> refusal_;
+  std::optional<Error> leaders_refusal_;  // If that is why `connection_` is to another.
 };
 
 }  // namespace keelson::client

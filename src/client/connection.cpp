@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "client/inquiry.h"
 #include "client/login.h"
 #include "client/versions.h"
 #include "config/settings_reader.h"
@@ -38,7 +39,7 @@ void Connection::connect() {
   if (dial_ || channel_) return;
   upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);
   const auto on_dialled = [this](LinkResult<std::unique_ptr<net::Channel>> channel) {
-    if (!channel) return lose(std::move(channel).error());
+    if (!channel) return on_failure(std::move(channel).error());
     dial_.reset();
     channel_ = *std::move(channel);
     options_.security.credentials ? log_in() : greet(ApiVersionsRequest::schema.versions.max);
@@ -85,7 +86,8 @@ void Connection::greet(Version version) {
 void Connection::send(Bytes frame, Version version) {
   in_flight_ = version;
   channel_->send(std::move(frame), [this](LinkResult<void> outcome) {
-    if (!outcome) lose(std::move(outcome).error());
+    // A peer that hangs up may have said why, which the waiting read will find.
+    if (!outcome && outcome.error().fault != LinkFault::closed) lose(std::move(outcome).error());
   });
 }
 
@@ -97,7 +99,7 @@ std::int32_t Connection::next_correlation_id() {
 // A read is always waiting, even with no call in flight, so a close is seen as it happens.
 void Connection::receive() {
   const auto on_frame = [this](LinkResult<Bytes> frame) {
-    if (!frame) return lose(std::move(frame).error());
+    if (!frame) return on_failure(std::move(frame).error());
     if (!in_flight_) return lose({LinkFault::garbled, "the peer answered when nothing was asked"});
     if (login_) return on_login_response(*frame);
     peer_ ? on_answer(*frame, *in_flight_) : on_greeting_reply(*frame, *in_flight_);
@@ -156,6 +158,7 @@ void Connection::on_answer(ByteView frame, Version version) {
   const std::unique_ptr<Call> answered = std::move(queue_.front().call);
   queue_.pop_front();
   in_flight_.reset();
+  has_served_ = true;
   advance();
   receive();
   answered->succeed();
@@ -194,6 +197,8 @@ void Connection::on_upkeep() {
 }
 
 void Connection::disconnect() {
+  inquiry_.reset();
+  has_served_ = false;
   dial_.reset();
   channel_.reset();
   peer_.reset();
@@ -202,6 +207,27 @@ void Connection::disconnect() {
   in_flight_.reset();
   upkeep_alarm_->set(options_.keep_open ? loop_.now() + redial_delay_ : never);
   redial_delay_ = std::min(2 * redial_delay_, redial_delay_max);
+}
+
+// A peer that has served us expects our protocol, so its crash is reported without delay.
+void Connection::on_failure(LinkError error) {
+  std::optional<Inquiry::Hypothesis> hypothesis;
+  if (!channel_) {
+    hypothesis = Inquiry::Hypothesis::speaks_plaintext;
+  } else if (!options_.security.credentials && !has_served_ && in_flight_) {
+    if (peer_) {
+      hypothesis = Inquiry::Hypothesis::wants_login;
+    } else if (options_.security.tls) {
+      hypothesis = Inquiry::Hypothesis::knows_no_name;
+    }
+  }
+  if (error.fault != LinkFault::closed || queue_.empty() || !hypothesis)
+    return lose(std::move(error));
+  inquiry_ = std::make_unique<Inquiry>(
+      loop_, address_, client_id_, options_.security.tls, *hypothesis,
+      [this, error = std::move(error)](const std::optional<std::string>& cause) {
+        lose(cause ? LinkError{LinkFault::rejected, *cause} : error);
+      });
 }
 
 void Connection::lose(LinkError error) {

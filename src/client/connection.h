@@ -16,6 +16,7 @@
 
 namespace keelson::client {
 
+class Inquiry;
 class Login;
 
 struct CallOptions {
@@ -92,6 +93,7 @@ class Connection {
   void on_upkeep();
 
   void disconnect();
+  void on_failure(LinkError error);
   void lose(LinkError error);
   // Runs callbacks, so `this` may be gone afterwards.
   void fail_all(Queue calls, Function<LinkError(const Pending&)> reason);
@@ -107,6 +109,9 @@ class Connection {
   std::optional<ApiVersionsResponse> peer_;
   std::unique_ptr<Login> login_;  // Before the greeting, or between two calls.
   Instant next_login_ = never;
+  bool has_served_ = false;  // The peer has answered a call on this channel.
+  // Into why the peer hung up. Until it ends, the rest stays as it was.
+  std::unique_ptr<Inquiry> inquiry_;
 
   Queue queue_;
   // The version of the greeting, or once open of the front call. Set during a login too.

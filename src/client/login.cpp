@@ -2,15 +2,9 @@
 
 #include "base/text.h"
 #include "protocol/frame.h"
-#include "protocol/session_messages.h"
+#include "security/tls_outcome.h"
 
 namespace keelson::client {
-namespace {
-
-// Of both requests. Every release with KRaft has it, so we need not ask first.
-constexpr Version version = 1;
-
-}  // namespace
 
 Bytes Login::first_request() const {
   return encode_request(SaslHandshakeRequest{sasl_.config().mechanism}, version, correlation_id_,
@@ -35,15 +29,20 @@ Result<std::optional<std::string>> Login::next_message(ByteView frame) {
     const auto response = TRY(decode_response<SaslHandshakeResponse>(frame, version, 0));
     if (response.error_code == ErrorCode::none) return sasl_.first_message();
     if (response.error_code == ErrorCode::illegal_sasl_state) {
-      return fail("the peer's listener does not use SASL; see the security protocol");
+      return fail("the peer's listener does not use SASL; {}", security::protocol_remedy);
     }
-    return fail("the peer takes only {}",
-                quote(fmt::to_string(fmt::join(response.mechanisms, ", "))));
+    return fail(
+        "the peer takes only {}; choose among those by sasl.mechanism for a client, and by "
+        "sasl.mechanism.controller.protocol or sasl.mechanism.inter.broker.protocol for a node",
+        quote(fmt::to_string(fmt::join(response.mechanisms, ", "))));
   }
   const auto response =
       TRY(decode_response<SaslAuthenticateResponse>(frame, version, correlation_id_));
   if (response.error_code != ErrorCode::none) {
-    return fail("the peer does not know that user or password, and its log says which");
+    return fail(
+        "the peer does not know that {}, and its log says which; correct them in sasl.jaas.config "
+        "or the JAAS file",
+        sasl_.config().is_token ? "token or HMAC" : "user or password");
   }
   lifetime_ = Milliseconds(response.session_lifetime_ms);
   return sasl_.answer(text_of(response.auth_bytes));

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/link_error.h"
+#include "protocol/session_messages.h"
 #include "security/sasl_client.h"
 
 namespace keelson::client {
@@ -12,6 +13,9 @@ namespace keelson::client {
 // One SASL login as frames: a SaslHandshake, and then a SaslAuthenticate for each of our messages.
 class Login {
  public:
+  // Of both requests. Every release with KRaft has it, so we need not ask first.
+  static constexpr Version version = 1;
+
   Login(std::shared_ptr<security::Credentials> credentials, std::string client_id)
       : sasl_(std::move(credentials)), client_id_(std::move(client_id)) {}
 

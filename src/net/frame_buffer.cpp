@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/big_endian.h"
+#include "security/tls_outcome.h"
 
 namespace keelson::net {
 namespace {
@@ -19,7 +20,8 @@ Error explain_length(ByteView prefix, std::size_t frame_bytes_max) {
   constexpr std::uint8_t tls_alert = 21;
   constexpr std::uint8_t tls_handshake = 22;
   if ((prefix[0] == tls_alert || prefix[0] == tls_handshake) && prefix[1] == 3) {
-    return {"the peer seems to speak TLS, but this end does not; see its security protocol"};
+    return {fmt::format("the peer seems to speak TLS, but this end does not; {}",
+                        security::protocol_remedy)};
   }
   constexpr std::array<std::string_view, 10> http{"GET ", "HEAD", "POST", "PUT ", "DELE",
                                                   "OPTI", "PATC", "CONN", "PRI ", "HTTP"};
