@@ -1,5 +1,6 @@
 #include "cli/bootstrap.h"
 
+#include "config/key_warnings.h"
 #include "config/security_config.h"
 #include "config/sources.h"
 
@@ -69,6 +70,9 @@ Result<client::Bootstrap> read_bootstrap(const Arguments& arguments,
       arguments.get(TRY(arguments.at_most_one({"--command-config", older_config_name})));
   if (!file) return bootstrap;
   const config::Properties properties = TRY(config::gather({file}));
+  config::Report report;
+  config::warn_of_odd_client_keys(properties, report);
+  TRY(report.conclude());
   const auto node = config::parse_node_config(properties);
   bootstrap.security = TRY(open_security(bootstrap.kind, properties, node ? &*node : nullptr));
   return bootstrap;

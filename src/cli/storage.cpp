@@ -36,8 +36,9 @@ Result<> info(const Arguments& arguments) {
 
 Result<> verify(const Arguments& arguments) {
   const config::Sources sources = TRY(read_sources(arguments, "--config"));
-  const auto config = config::gather(sources).and_then(config::parse_node_config);
-  return tools::verify(storage::system_disk(), config, std::cout);
+  config::Report report;
+  const config::NodeConfig config = config::read_node_config(TRY(config::gather(sources)), report);
+  return tools::verify(storage::system_disk(), config, report, std::cout);
 }
 
 Result<> random_uuid(const Arguments& /*arguments*/) {

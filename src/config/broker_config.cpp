@@ -1,8 +1,8 @@
 #include "config/broker_config.h"
 
 #include "base/bytes.h"
+#include "config/listeners.h"
 #include "config/settings_reader.h"
-#include "config/values.h"
 
 namespace keelson::config {
 namespace {
@@ -44,9 +44,7 @@ void read_groups(SettingsReader& settings, GroupConfig& groups) {
 }  // namespace
 
 void read_broker(SettingsReader& settings, BrokerConfig& broker) {
-  const auto protocol = settings.word("security.inter.broker.protocol");
-  broker.inter_broker_listener = to_upper(
-      settings.word("inter.broker.listener.name").value_or(protocol.value_or("PLAINTEXT")));
+  broker.inter_broker_listener = read_inter_broker_listener(settings);
   if (const auto rack = settings.word("broker.rack"); rack && !rack->empty()) broker.rack = *rack;
 
   settings.read("broker.heartbeat.interval.ms", broker.heartbeat_interval, 1);

@@ -119,6 +119,35 @@ TEST(NodeConfig, TakesWhatPeopleType) {
   EXPECT_TRUE(check_can_start(config));
 }
 
+TEST(NodeConfig, AListenerWithoutAHostIsAdvertisedAsTheVotersKnowIt) {
+  using Listeners = std::vector<SecuredListener>;
+  const std::vector<std::pair<std::string_view, Listeners>> cases = {
+      {"", {{"CONTROLLER", "one", 9093}}},
+      {"listeners=CONTROLLER://0.0.0.0:1", {{"CONTROLLER", "one", 9093}}},
+      {"listeners=CONTROLLER://[::]:1", {{"CONTROLLER", "one", 9093}}},
+      {"listeners=CONTROLLER://own:1", {{"CONTROLLER", "own", 1}}},
+      {"advertised.listeners=CONTROLLER://:1", {{"CONTROLLER", "", 1}}},
+      {"controller.quorum.voters=1@:2", {{"CONTROLLER", "", 2}}},
+      {"listeners=A://:1,B://:2\ncontroller.listener.names=B,A",
+       {{"B", "one", 9093}, {"A", "", 1}}},
+      {"controller.quorum.voters=\ncontroller.quorum.bootstrap.servers=one:1",
+       {{"CONTROLLER", "", 9093}}},
+  };
+  for (const auto& [lines, expected] : cases) {
+    EXPECT_EQ(parse_with(lines).value().advertised_controller_listeners, expected) << lines;
+  }
+}
+
+TEST(NodeConfig, APeerWithoutAHostIsOnThisMachine) {
+  const QuorumConfig quorum =
+      parse_with("controller.quorum.voters=1@:1\ncontroller.quorum.bootstrap.servers=:2,0.0.0.0:3")
+          .value()
+          .quorum;
+  EXPECT_EQ(quorum.voters.at(NodeId(1)), (Address{"localhost", 1}));
+  EXPECT_THAT(quorum.bootstrap_servers,
+              ElementsAre(Address{"localhost", 2}, Address{"localhost", 3}));
+}
+
 TEST(NodeConfig, DurationsSaturate) {
   const NodeConfig config = parse_with(
                                 "leader.imbalance.check.interval.seconds=9223372036854775807\n"
@@ -187,6 +216,40 @@ TEST(NodeConfig, FormatsButDoesNotStartWithWhatItCannotHonour) {
   EXPECT_TRUE(check_can_start(parse_with("authorizer.class.name=").value()));
 }
 
+TEST(NodeConfig, RefusesABrokersSettingOnlyWithTheBrokerRole) {
+  const std::string broker =
+      "\nprocess.roles=broker,controller\nlisteners=PLAINTEXT://:1,CONTROLLER://:2";
+  for (const std::string line : {
+           "cordoned.log.dirs=*",
+           "replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector",
+           "log.cleaner.io.max.bytes.per.second=1e6",
+           "log.retention.hours=0",
+           "security.inter.broker.protocol=SSL\ninter.broker.listener.name=PLAINTEXT",
+       }) {
+    EXPECT_THAT(error_of(check_can_start(parse_with(line + broker).value())), StartsWith("f:6: "))
+        << line;
+    EXPECT_TRUE(check_can_start(parse_with(line).value())) << line;
+  }
+  EXPECT_TRUE(
+      check_can_start(parse_with("log.retention.hours=0\nlog.retention.ms=1" + broker).value()));
+}
+
+TEST(NodeConfig, RefusesJavasOtherSecurityProvidersWhereTheyWouldBeUsed) {
+  const std::string tls = "\nlistener.security.protocol.map=CONTROLLER:SSL";
+  for (const std::string line :
+       {"security.providers=a.Fips", "ssl.provider=BCJSSE", "ssl.keymanager.algorithm=Spiffe",
+        "listener.name.controller.ssl.trustmanager.algorithm=Spiffe",
+        "ssl.secure.random.implementation=PKCS11"}) {
+    EXPECT_THAT(error_of(check_can_start(parse_with(line + tls).value())), StartsWith("f:6: "))
+        << line;
+    EXPECT_TRUE(check_can_start(parse_with(line).value())) << line;
+  }
+  EXPECT_TRUE(check_can_start(parse_with("ssl.provider=SunJSSE\nssl.keymanager.algorithm=pkix\n"
+                                         "ssl.secure.random.implementation=SHA1PRNG" +
+                                         tls)
+                                  .value()));
+}
+
 TEST(NodeConfig, GivesEachRoleItsListeners) {
   const NodeConfig both = parse_with(R"(
     process.roles=broker,controller
@@ -246,6 +309,10 @@ TEST(NodeConfig, WarnsOnceOfWhatItIgnoresOrKafkaWouldNotRead) {
       {"num.partitions=3 # three", "Kafka would"},
       {"num.io.threads=8 # eight", "Kafka would"},
       {"delegation.token.secret.key=${env:KEY}", "config.providers"},
+      {"num.io.threads=0", "Kafka would refuse"},
+      {"\xEF\xBB\xBFnum.io.threads=1", "byte order mark"},
+      {"controller.quorum.voters=1@one:1,2@ONE:1", "voters 1 and 2 share"},
+      {"controller.quorum.voters=1@:1,2@127.0.0.1:1", "voters 1 and 2 share"},
   };
   for (const auto& [line, advice] : cases) {
     const Report report = report_on(line);
@@ -253,6 +320,19 @@ TEST(NodeConfig, WarnsOnceOfWhatItIgnoresOrKafkaWouldNotRead) {
     EXPECT_THAT(report.warnings, ElementsAre(AllOf(StartsWith("f:6: "), HasSubstr(advice))))
         << line;
   }
+}
+
+TEST(NodeConfig, WarnsOfARepeatedKeyWithoutItsValues) {
+  EXPECT_THAT(report_on("ssl.key.password=hush\n\nssl.key.password=hush!").warnings,
+              ElementsAre(AllOf(StartsWith("f:8: "), HasSubstr("f:6"), Not(HasSubstr("hush")))));
+}
+
+TEST(NodeConfig, TellsTheWarningsThatCanCostTheQuorumFromTheOthers) {
+  EXPECT_THAT(report_on("listener.name.CONTROLLER.ssl.client.auth=none").quorum_risks, SizeIs(1));
+  EXPECT_THAT(report_on("controller.quorum.voters=1@one:1,2@one:1").quorum_risks, SizeIs(1));
+  const Report harmless = report_on("listener.name.OTHER.ssl.client.auth=none\nnum.partition=1");
+  EXPECT_THAT(harmless.warnings, SizeIs(2));
+  EXPECT_THAT(harmless.quorum_risks, IsEmpty());
 }
 
 TEST(NodeConfig, PassesOverKafkasOtherKeys) {

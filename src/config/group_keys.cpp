@@ -117,10 +117,6 @@ std::vector<Key> make_group_keys() {
   };
 }
 
-std::int64_t static_number(const Properties& file, const Key& setting) {
-  return parse_integer<std::int64_t>(static_value(file, setting).value()).value();
-}
-
 Result<> check_limits(std::string_view name, std::int64_t value, const Properties& file) {
   if (const Key* min = find_group_limit(name, "min");
       min != nullptr && value < static_number(file, *min)) {

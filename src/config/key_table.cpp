@@ -27,8 +27,10 @@ Result<std::string> parse_fraction(const Key& key, std::string_view text) {
   if (!digits.empty() && digits.find_first_of("dDfF") == digits.size() - 1) digits.remove_suffix(1);
   double number = 0;
   const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+  const bool has_limit = key.high != std::numeric_limits<std::int64_t>::max();
   const bool in_range =
-      number >= static_cast<double>(key.low) && number <= static_cast<double>(key.high);
+      number >= static_cast<double>(key.low) &&
+      number <= (has_limit ? static_cast<double>(key.high) : std::numeric_limits<double>::max());
   if (error != std::errc() || stop != digits.end() || !in_range) {
     return fail("{} must be a number from {} to {}", quote(text), key.low, key.high);
   }

@@ -25,13 +25,8 @@ std::optional<std::int16_t> protocol_named(std::string_view name) {
   return static_cast<std::int16_t>(found - protocol_names.begin());
 }
 
-bool contains(const Names& names, const std::string& name) {
+bool contains(const Names& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
-}
-
-const SecuredListener* find_listener(const Listeners& listeners, const std::string& name) {
-  const auto found = std::ranges::find(listeners, name, &SecuredListener::name);
-  return found == listeners.end() ? nullptr : &*found;
 }
 
 Result<SecuredListener> parse_listener(std::string_view text) {
@@ -147,8 +142,22 @@ void check_against_roles(SettingsReader& settings, Roles roles, const Names& con
   }
 }
 
+// Otherwise a slip in a name would send clients to an address that was never meant for them.
+void check_advertised_are_bound(SettingsReader& settings, const WrittenListeners& written) {
+  for (const SecuredListener& listener : written.advertised) {
+    if (written.is_controllers(listener.name) ||
+        find_listener(written.bound, listener.name) != nullptr) {
+      continue;
+    }
+    settings.refuse(advertised_key, "{} is not in {}; correct its name, or remove it",
+                    quote(listener.name), listeners_key);
+  }
+}
+
+// `fallback` is for a listener that is not in `advertised` and that names no host.
 SecuredListener advertise(SettingsReader& settings, SecuredListener listener,
-                          const Listeners& advertised) {
+                          const Listeners& advertised,
+                          const std::optional<Address>& fallback = std::nullopt) {
   if (const SecuredListener* given = find_listener(advertised, listener.name)) {
     if (is_wildcard_host(given->host)) {
       settings.refuse(advertised_key, "nobody can connect to {}; give this node's own host name",
@@ -156,8 +165,9 @@ SecuredListener advertise(SettingsReader& settings, SecuredListener listener,
     }
     listener.host = given->host;
     listener.port = given->port;
-  } else if (is_wildcard_host(listener.host)) {
-    listener.host.clear();
+  } else if (listener.host.empty() || is_wildcard_host(listener.host)) {
+    listener.host = fallback ? fallback->host : "";
+    if (fallback) listener.port = fallback->port;
   }
   return listener;
 }
@@ -174,20 +184,31 @@ bool uses_sasl(std::int16_t protocol) { return protocol_names.at(protocol).start
 
 bool is_wildcard_host(std::string_view host) { return host == "0.0.0.0" || host == "::"; }
 
-void read_listeners(SettingsReader& settings, NodeConfig& config) {
-  const Names names = read_controller_names(settings);
-  Listeners listeners = read_listener_list(settings, listeners_key);
+const SecuredListener* find_listener(const Listeners& listeners, std::string_view name) {
+  const auto found = std::ranges::find(listeners, name, &SecuredListener::name);
+  return found == listeners.end() ? nullptr : &*found;
+}
+
+bool WrittenListeners::is_controllers(std::string_view name) const {
+  return contains(controller_names, name);
+}
+
+WrittenListeners read_listeners(SettingsReader& settings, const std::optional<Address>& as_voter,
+                                NodeConfig& config) {
+  WrittenListeners written{.controller_names = read_controller_names(settings),
+                           .bound = read_listener_list(settings, listeners_key),
+                           .advertised = read_listener_list(settings, advertised_key)};
+  auto& [names, listeners, advertised, protocols] = written;
   if (!config.roles.controller && !settings.word(listeners_key)) {
     listeners.push_back({.name = "PLAINTEXT", .port = 9092});
   }
-  const Listeners advertised = read_listener_list(settings, advertised_key);
   check_ports(settings, listeners);
   if (settings.are_sound({listeners_key, names_key, "process.roles"})) {
     check_against_roles(settings, config.roles, names, listeners);
+    if (config.roles.broker) check_advertised_are_bound(settings, written);
   }
-  const ProtocolMap protocols = settings.word(protocol_map_key)
-                                    ? read_protocol_map(settings)
-                                    : default_protocol_map(names, listeners);
+  protocols = settings.word(protocol_map_key) ? read_protocol_map(settings)
+                                              : default_protocol_map(names, listeners);
   assign_protocols(settings, protocols, listeners);
   if (!names.empty()) {
     Listeners first{{.name = names.front()}};
@@ -201,11 +222,21 @@ void read_listeners(SettingsReader& settings, NodeConfig& config) {
     config.broker.advertised_listeners.push_back(advertise(settings, listener, advertised));
   }
   for (const std::string& name : names) {
-    if (const SecuredListener* listener = find_listener(listeners, name)) {
-      config.controller_listeners.push_back(*listener);
-      config.advertised_controller_listeners.push_back(advertise(settings, *listener, advertised));
-    }
+    const SecuredListener* listener = find_listener(listeners, name);
+    if (listener == nullptr) continue;
+    config.controller_listeners.push_back(*listener);
+    // The voters reach one another on the first, at addresses that are known to work. The
+    // machine's name may not: in a container, often nobody else can resolve it.
+    config.advertised_controller_listeners.push_back(advertise(
+        settings, *listener, advertised, name == names.front() ? as_voter : std::nullopt));
   }
+  return written;
+}
+
+std::string read_inter_broker_listener(SettingsReader& settings) {
+  const auto protocol = settings.word("security.inter.broker.protocol");
+  return to_upper(
+      settings.word("inter.broker.listener.name").value_or(protocol.value_or("PLAINTEXT")));
 }
 
 }  // namespace keelson::config

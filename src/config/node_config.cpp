@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "config/connection_limits.h"
+#include "config/kafka_refusals.h"
 #include "config/key_warnings.h"
 #include "config/listeners.h"
 #include "config/peers.h"
@@ -18,8 +19,6 @@ namespace keelson::config {
 namespace {
 
 constexpr std::string_view roles_key = "process.roles";
-constexpr std::string_view voters_key = "controller.quorum.voters";
-constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
 
 constexpr std::int32_t node_id_max = std::numeric_limits<std::int32_t>::max();
 
@@ -67,9 +66,8 @@ NodeId read_node_id(SettingsReader& settings) {
 
 void read_directories(SettingsReader& settings, NodeConfig& config) {
   for (const std::string_view key : {"log.dirs", "log.dir"}) {
-    auto paths = split_list(settings.path(key));
+    const auto paths = distinct_items(settings.path(key));
     if (!config.properties.get(key)) continue;
-    std::erase(paths, "");
     if (!paths.empty()) {
       config.log_dirs.assign(paths.begin(), paths.end());
     } else if (settings.are_sound({key})) {
@@ -79,31 +77,6 @@ void read_directories(SettingsReader& settings, NodeConfig& config) {
   }
   const std::string_view metadata_dir = settings.path("metadata.log.dir");
   config.metadata_log_dir = metadata_dir.empty() ? config.log_dirs.front() : metadata_dir;
-}
-
-void read_peers(SettingsReader& settings, NodeConfig& config) {
-  QuorumConfig& quorum = config.quorum;
-  for (const std::string_view item : settings.list(voters_key)) {
-    const Result<> added = add_voter(quorum.voters, item);
-    if (!added) settings.refuse(voters_key, "{}", added.error().message);
-  }
-  for (const std::string_view item : settings.list(bootstrap_key)) {
-    const auto address = settings.accept(bootstrap_key, parse_peer(item));
-    if (address) quorum.bootstrap_servers.push_back(*address);
-  }
-
-  if (!settings.are_sound({voters_key, bootstrap_key, roles_key, "node.id", "broker.id"})) return;
-  const bool is_voter = quorum.voters.contains(config.node_id);
-  if (quorum.voters.empty() && quorum.bootstrap_servers.empty()) {
-    settings.refuse(bootstrap_key, "not set; list the controllers here as host:port, or set {}",
-                    voters_key);
-  } else if (config.roles.controller && !quorum.voters.empty() && !is_voter) {
-    settings.refuse(voters_key, "lacks this controller; add {}@host:port or correct node.id",
-                    config.node_id);
-  } else if (!config.roles.controller && is_voter) {
-    settings.refuse(voters_key, "lists node {}, which is only a broker; give it another node.id",
-                    config.node_id);
-  }
 }
 
 void read_quorum(SettingsReader& settings, QuorumConfig& quorum) {
@@ -219,14 +192,13 @@ NodeConfig read_node_config(const Properties& properties, Report& report) {
   SettingsReader settings(properties, report);
   NodeConfig config;
   config.properties = properties;
-  warn_of_odd_keys(properties, report);
 
   refuse_zookeeper(settings);
   config.roles = read_roles(settings);
   config.node_id = read_node_id(settings);
   read_directories(settings, config);
-  read_listeners(settings, config);
-  read_peers(settings, config);
+  const std::optional<Address> as_voter = read_peers(settings, config);
+  const WrittenListeners listeners = read_listeners(settings, as_voter, config);
   read_quorum(settings, config.quorum);
   read_metadata_log(settings, config.metadata_log);
   read_controller(settings, config.controller);
@@ -238,6 +210,9 @@ NodeConfig read_node_config(const Properties& properties, Report& report) {
   read_authorizer(settings, config.authorizer);
   read_tokens(settings, config.tokens);
   check_topic_defaults(settings);
+
+  warn_of_odd_keys(properties, config.quorum_listener.name, report);
+  if (report.faults.empty()) warn_of_what_kafka_refuses(settings, config, listeners);
   return config;
 }
 

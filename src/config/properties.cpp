@@ -34,6 +34,7 @@ class LineReader {
   struct Line {
     std::string text;
     int number = 0;
+    bool follows_byte_order_mark = false;
   };
 
   explicit LineReader(std::string_view text) : rest_(text) {}
@@ -41,10 +42,14 @@ class LineReader {
   std::optional<Line> next() {
     Line line;
     while (!rest_.empty()) {
-      std::string_view part = skip_blanks(take_physical_line());
+      std::string_view part = take_physical_line();
+      // Files that were joined with `cat` have these marks in the middle too.
+      const bool is_marked = skip(part, byte_order_mark);
+      part = skip_blanks(part);
       if (line.text.empty()) {
         if (part.empty() || part.front() == '#' || part.front() == '!') continue;
         line.number = number_;
+        line.follows_byte_order_mark = is_marked;
       }
       const bool continued = is_continued(part);
       if (continued) part.remove_suffix(1);
@@ -56,12 +61,10 @@ class LineReader {
 
  private:
   std::string_view take_physical_line() {
-    std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+    const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
     rest_.remove_prefix(line.size());
     if (rest_.starts_with('\r')) rest_.remove_prefix(1);
     if (rest_.starts_with('\n')) rest_.remove_prefix(1);
-    // Files that were joined with `cat` have these marks in the middle too.
-    skip(line, byte_order_mark);
     ++number_;
     return line;
   }
@@ -141,10 +144,12 @@ Result<Properties> Properties::parse(std::string_view text, std::string source) 
     if (!key || !value) {
       return fail(R"({}: \u must be followed by four hex digits; write a backslash as \\)", origin);
     }
-    properties.entries_[*std::move(key)] = {
-        .value = *std::move(value),
-        .origin = std::move(origin),
-        .has_raw_utf8 = to_utf16(raw_value).size() < raw_value.size()};
+    const auto [entry, is_new] = properties.entries_.try_emplace(*std::move(key));
+    entry->second = {.value = *std::move(value),
+                     .origin = std::move(origin),
+                     .has_raw_utf8 = to_utf16(raw_value).size() < raw_value.size(),
+                     .follows_byte_order_mark = line->follows_byte_order_mark,
+                     .replaced = is_new ? std::nullopt : std::optional(entry->second.origin)};
   }
   properties.source_ = std::move(source);
   return properties;

@@ -19,6 +19,8 @@ class Properties {
     std::optional<std::string> written;  // If it had variables, as it was before they were filled.
     std::optional<Error> fault;          // Why they could not be.
     bool has_raw_utf8 = false;           // Which Java would read as Latin-1.
+    bool follows_byte_order_mark = false;  // Which Java would read as part of the key.
+    std::optional<std::string> replaced;   // The origin of an earlier line with the same key.
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 

@@ -21,6 +21,11 @@ void add_once(std::vector<std::string>& lines, std::string line) {
 void Report::refuse(std::string fault) { add_once(faults, std::move(fault)); }
 void Report::warn(std::string warning) { add_once(warnings, std::move(warning)); }
 
+void Report::warn_of_quorum_risk(const std::string& warning) {
+  warn(warning);
+  add_once(quorum_risks, warning);
+}
+
 Result<> Report::verdict() const {
   if (faults.empty()) return {};
   return fail("{}", fmt::join(faults, "\n"));

@@ -92,8 +92,11 @@ SaslConfig read_sasl(Scope& scope) {
       lacking.push_back(name);
     } else if (std::ranges::count(sasl.mechanisms, name, &SaslConfig::Mechanism::name) == 0) {
       Duration& session_max = sasl.mechanisms.emplace_back(SaslConfig::Mechanism{name}).session_max;
-      settings.read(scope.key(reauth_key), session_max, 0);
-      settings.read(scope.mechanism_key(name, reauth_key), session_max, 0);
+      for (const std::string& each :
+           {scope.key(reauth_key), scope.mechanism_key(name, reauth_key)}) {
+        const auto millis = settings.integer(each);
+        if (millis) session_max = saturating_duration(std::max<std::int64_t>(*millis, 0));
+      }
       settings.refuse_plugin(scope.mechanism_key(name, "sasl.server.callback.handler.class"),
                              "logins");
       if (name == plain_mechanism) read_plain_passwords(scope, sasl.plain_passwords);

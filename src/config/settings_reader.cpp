@@ -52,7 +52,8 @@ std::optional<std::string_view> SettingsReader::free_text(std::string_view key) 
     warn(key, "is taken as it stands; if it has a variable, list its provider in config.providers");
   }
   if (entry.has_raw_utf8) {
-    warn(key, R"(Kafka would read this UTF-8 as Latin-1; write what is not ASCII as \uXXXX)");
+    warn_of_quorum_risk(
+        key, R"(Kafka would read this UTF-8 as Latin-1; write what is not ASCII as \uXXXX)");
   }
   return value;
 }
@@ -79,9 +80,13 @@ void SettingsReader::warn_of_comment(std::string_view key, std::string_view valu
   warn(key, "Kafka would take the comment for part of the value; give it a line of its own");
 }
 
-void SettingsReader::refuse_plugin(std::string_view key, std::string_view job) {
+void SettingsReader::refuse_plugin(std::string_view key, std::string_view job,
+                                   std::initializer_list<std::string_view> stock) {
   const std::string_view name = word(key).value_or("");
-  if (name.empty() || std::ranges::count(built_in_classes, name) > 0) return;
+  if (name.empty() || std::ranges::count(built_in_classes, name) > 0 ||
+      std::ranges::count(stock, to_upper(name), to_upper) > 0) {
+    return;
+  }
   refuse(key,
          "Keelson cannot run {}, and will not start without the {} that it asks for; keep this "
          "node on Kafka or remove the setting",
@@ -89,9 +94,7 @@ void SettingsReader::refuse_plugin(std::string_view key, std::string_view job) {
 }
 
 std::vector<std::string_view> SettingsReader::list(std::string_view key) {
-  auto items = split_list(word(key).value_or(""));
-  std::erase(items, "");
-  return items;
+  return distinct_items(word(key).value_or(""));
 }
 
 std::string_view SettingsReader::path(std::string_view key) {

@@ -40,7 +40,7 @@ class SettingsReader {
   std::optional<std::string_view> text(std::string_view key);
   // A value in which `#` has no place, less its blanks and any comment after it.
   std::optional<std::string_view> word(std::string_view key);
-  // The items of such a value, without the empty ones.
+  // The items of such a value, without the empty ones and the repeats.
   std::vector<std::string_view> list(std::string_view key);
   // A value that may hold a `#`. Empty if it is unset.
   std::string_view path(std::string_view key);
@@ -64,8 +64,15 @@ class SettingsReader {
   void warn(std::string_view key, fmt::format_string<Args...> format, Args&&... args) {
     report_.warn(place(key) + ": " + fmt::format(format, std::forward<Args>(args)...));
   }
-  // Refuses any Java class but the one that Kafka has built in.
-  void refuse_plugin(std::string_view key, std::string_view job);
+  template <class... Args>
+  void warn_of_quorum_risk(std::string_view key, fmt::format_string<Args...> format,
+                           Args&&... args) {
+    report_.warn_of_quorum_risk(place(key) + ": " +
+                                fmt::format(format, std::forward<Args>(args)...));
+  }
+  // Refuses any Java class but the one that Kafka has built in, or the JDK's that are in `stock`.
+  void refuse_plugin(std::string_view key, std::string_view job,
+                     std::initializer_list<std::string_view> stock = {});
   void warn_of_comment(std::string_view key, std::string_view value);
 
   // The value of a result, or nothing after refusing the key with its error.

@@ -145,4 +145,15 @@ const KeyTable& topic_keys() {
   return table;
 }
 
+std::optional<std::string_view> find_zero_retention(const Properties& file) {
+  const Key& key = topic_keys().at("retention.ms");
+  for (const Synonym& synonym : key.synonyms) {
+    const auto text = file.get(synonym.name);
+    if (!text) continue;
+    if (key.parse_as(synonym, without_comment(*text)).value_or("") == "0") return synonym.name;
+    break;
+  }
+  return std::nullopt;
+}
+
 }  // namespace keelson::config

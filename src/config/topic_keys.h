@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "config/key_table.h"
+#include "config/properties.h"
 
 namespace keelson::config {
 
@@ -10,5 +12,8 @@ namespace keelson::config {
 inline constexpr std::string_view min_insync_replicas_key = "min.insync.replicas";
 
 const KeyTable& topic_keys();
+
+// The setting by which a node's file would have every topic keep its records for no time at all.
+std::optional<std::string_view> find_zero_retention(const Properties& file);
 
 }  // namespace keelson::config

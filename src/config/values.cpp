@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include <algorithm>
+#include <set>
 
 #include <absl/strings/ascii.h>
 
@@ -41,6 +42,13 @@ std::vector<std::string_view> split_list(std::string_view text) {
   if (trim(text).empty()) return {};
   std::vector<std::string_view> items = split_at_commas(text);
   std::ranges::transform(items, items.begin(), trim);
+  return items;
+}
+
+std::vector<std::string_view> distinct_items(std::string_view text) {
+  std::vector<std::string_view> items = split_list(text);
+  std::set<std::string_view> seen{""};
+  std::erase_if(items, [&](std::string_view item) { return !seen.insert(item).second; });
   return items;
 }
 

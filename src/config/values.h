@@ -21,7 +21,9 @@ std::string to_lower(std::string_view text);
 
 // The trimmed items between commas. Blank text has none.
 std::vector<std::string_view> split_list(std::string_view text);
-// The same without trimming, so an empty text is one empty item.
+// The same without the empty ones, and each only once.
+std::vector<std::string_view> distinct_items(std::string_view text);
+// The items without trimming, so an empty text is one empty item.
 std::vector<std::string_view> split_at_commas(std::string_view text);
 
 // Refuses a list with nothing between two commas, or before or after one.

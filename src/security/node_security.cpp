@@ -19,12 +19,14 @@ void warn_if_it_would_refuse_itself(const config::LoginConfig& login,
   const auto known = sasl.plain_passwords.find(login.username);
   if (std::ranges::count(sasl.mechanisms, login.mechanism, &config::SaslConfig::Mechanism::name) ==
       0) {
-    report.warn(fmt::format("{}: this node logs in with {}; add that to sasl.enabled.mechanisms",
-                            origin, login.mechanism));
+    report.warn_of_quorum_risk(
+        fmt::format("{}: this node logs in with {}; add that to sasl.enabled.mechanisms", origin,
+                    login.mechanism));
   } else if (login.mechanism == config::plain_mechanism &&
              (known == sasl.plain_passwords.end() || known->second != login.password)) {
-    report.warn(fmt::format("{}: this node would refuse its own login; give {} the same password",
-                            origin, quote("user_" + login.username)));
+    report.warn_of_quorum_risk(
+        fmt::format("{}: this node would refuse its own login; give {} the same password", origin,
+                    quote("user_" + login.username)));
   }
 }
 
@@ -52,7 +54,7 @@ std::vector<std::string> hosts_of(const SecuredListener& listener,
 void warn_of_missing_hosts(const NodeSecurity::Listener& listener, config::Report& report) {
   for (const std::string& host : listener.own_hosts) {
     if (!listener.tls->lacks_name(host)) continue;
-    report.warn(
+    report.warn_of_quorum_risk(
         fmt::format("{}: other nodes reach this one as {}, but its certificate is not for that; "
                     "add the name, or correct advertised.listeners",
                     listener.config.tls->key_store.setting, quote(host)));

@@ -21,6 +21,7 @@ struct CheckedConfig {
   security::NodeSecurity security;
 };
 
+void print_warnings(const config::Report& report, std::ostream& out);
 // Prints every fault and warning, and fails if there is a fault.
 Result<> print_check(const CheckedConfig& checked, std::ostream& out);
 

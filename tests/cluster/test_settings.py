@@ -8,9 +8,11 @@ import subprocess
 
 import pytest
 
+from tests.cluster.harness.endpoint import CONTROLLERS
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import KEELSON, ROOT, keelson
+from tests.cluster.harness.waiting import wait_for
 
 pytestmark = pytest.mark.keelson_only
 
@@ -137,3 +139,27 @@ def test_the_manuals_secure_quorum_works(tmp_path):
                 os.killpg(shell.pid, signal.SIGKILL)
     assert re.search(r"LeaderId: +[123]", output)
     assert shell.returncode == 0
+
+
+@pytest.mark.parametrize("host", ["", "0.0.0.0"])
+def test_a_listener_without_a_host_is_advertised_as_the_voters_know_it(quorum, host):
+    [node] = quorum.controllers
+    voter = f"{node.id}@127.0.0.2:{node.port}"
+    node.configure(
+        {"listeners": f"CONTROLLER://{host}:{node.port}", "controller.quorum.voters": voter}
+    )
+    quorum.start()
+    request = {"include_cluster_authorized_operations": False, "endpoint_type": CONTROLLERS}
+    [registered] = wait_for(
+        "it to register", lambda: node.ask("DescribeCluster", request)["brokers"]
+    )
+    assert (registered["host"], registered["port"]) == ("127.0.0.2", node.port)
+
+
+def test_a_voter_without_a_host_is_on_this_machine(make_quorum):
+    quorum = make_quorum(2)
+    voters = ",".join(f"{node.id}@:{node.port}" for node in quorum.controllers)
+    for node in quorum.controllers:
+        node.configure({"controller.quorum.voters": voters})
+    quorum.start()
+    quorum.write("on both")

@@ -5,7 +5,7 @@ import pytest
 from tests.cluster.harness.cluster import SMALL_BROKER
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.programs import keelson
-from tests.cluster.harness.security import OPEN_AUTHORIZER
+from tests.cluster.harness.security import OPEN_AUTHORIZER, sasl_ssl
 from tests.cluster.harness.state import FREQUENT_SNAPSHOTS, offset_of, states
 from tests.cluster.harness.topics import create
 from tests.cluster.harness.writes import Writes
@@ -71,3 +71,33 @@ def test_a_log_that_is_too_new_is_refused_before_any_file_changes(make_cluster):
         assert "level 34" in output.stdout + output.stderr
         assert "3.3-IV3 to 4.4-IV2" in output.stdout + output.stderr
     assert node.contents() == before
+
+
+def test_verify_shows_every_warning_and_passes_over_the_harmless_ones(make_quorum):
+    [node] = make_quorum(1).controllers
+    with node.config.open("a") as file:
+        file.write("num.partition=3\nnode.id=1\nnum.io.threads=0\n")
+    checked = keelson("check-config", node.config).checked()
+    warnings = [line for line in checked.splitlines() if line.startswith("warning: ")]
+    assert len(warnings) == 3
+    printed = verify(node).checked()
+    assert set(warnings) <= set(printed.splitlines())
+    assert printed.endswith("can be swapped.\n")
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        ("advertised.listeners=CONTROLLER://127.0.0.9:1", "its certificate is not for that"),
+        ("controller.quorum.voters=1@127.0.0.1:1,2@localhost:1", "voters 1 and 2 share"),
+        ("sasl.enabled.mechanisms=SCRAM-SHA-512", "add that to sasl.enabled.mechanisms"),
+        ("listener.name.CONTROLLER.ssl.client.auth=required", "Kafka would ignore this"),
+    ],
+)
+def test_a_warning_that_can_cost_the_quorum_is_in_the_way(make_quorum, authority, slip, cause):
+    node, _ = make_quorum(2, security=sasl_ssl(authority, "SCRAM-SHA-256")).controllers
+    verify(node).checked()
+    keelson("check-config", node.config, "--override", slip).checked()
+    output = verify(node, "--override", slip)
+    assert output.status == 1
+    assert cause in output.stdout.partition("In the way:")[2]

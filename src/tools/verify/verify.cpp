@@ -1,6 +1,8 @@
 #include "tools/verify/verify.h"
 
-#include <absl/strings/str_split.h>
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/ostream.h>
 
 #include "base/text.h"
@@ -38,28 +40,21 @@ Findings read_log(storage::Disk& live_disk, const config::NodeConfig& config) {
   return findings;
 }
 
-Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) {
+Findings examine_node(storage::Disk& disk, const config::NodeConfig& config) {
   Findings findings;
-  if (!config) {
-    findings.obstacles = absl::StrSplit(config.error().message, '\n');
-    return findings;
-  }
-  config::Report report;
-  check_start(*config, report);
-  findings.obstacles = report.faults;
-  if (config->roles.broker) {
+  if (config.roles.broker) {
     findings.obstacles.emplace_back(
         "this node has the broker role, and Keelson's broker does not replace Kafka's in a live "
         "cluster; swap only dedicated controllers");
   }
-  const auto directories = storage::read_data_directories(disk, *config);
+  const auto directories = storage::read_data_directories(disk, config);
   if (findings.passes(directories)) {
     findings.facts.push_back(fmt::format("{} belongs to node {} of cluster {}.",
-                                         directories->metadata_dir.string(), config->node_id,
+                                         directories->metadata_dir.string(), config.node_id,
                                          quote(directories->cluster_id)));
   }
   const Findings of_log =
-      read_until_settled([&] { return read_log(disk, *config); }, &Findings::obstacles);
+      read_until_settled([&] { return read_log(disk, config); }, &Findings::obstacles);
   std::ranges::copy(of_log.facts, std::back_inserter(findings.facts));
   std::ranges::copy(of_log.obstacles, std::back_inserter(findings.obstacles));
   return findings;
@@ -67,15 +62,23 @@ Findings examine(storage::Disk& disk, const Result<config::NodeConfig>& config) 
 
 }  // namespace
 
-Result<> verify(storage::Disk& disk, const Result<config::NodeConfig>& config, std::ostream& out) {
-  const Findings findings = examine(disk, config);
+Result<> verify(storage::Disk& disk, const config::NodeConfig& config, config::Report report,
+                std::ostream& out) {
+  // Settings that could not be read may not name the node's directories.
+  const Findings findings = report.faults.empty() ? examine_node(disk, config) : Findings();
+  check_start(config, report);
+  print_warnings(report, out);
   for (const std::string& fact : findings.facts) out << fact << '\n';
-  if (findings.obstacles.empty()) {
-    fmt::print(out, "Node {} can be swapped.\n", config->node_id);
+
+  std::vector<std::string> obstacles = report.faults;
+  std::ranges::copy(report.quorum_risks, std::back_inserter(obstacles));
+  std::ranges::copy(findings.obstacles, std::back_inserter(obstacles));
+  if (obstacles.empty()) {
+    fmt::print(out, "Node {} can be swapped.\n", config.node_id);
     return {};
   }
-  fmt::print(out, "In the way:\n  {}\n", fmt::join(findings.obstacles, "\n  "));
-  return fail("this node cannot be swapped; keep it on Kafka until nothing is in the way");
+  fmt::print(out, "In the way:\n  {}\n", fmt::join(obstacles, "\n  "));
+  return fail("this node cannot be swapped; leave it as it is until nothing is in the way");
 }
 
 }  // namespace keelson::tools

@@ -75,7 +75,7 @@ class Verify : public testing::Test {
   testing::AssertionResult says(bool can_swap, std::initializer_list<std::string_view> parts) {
     disk.fail_after(0);
     std::ostringstream out;
-    bool as_expected = verify(disk, config, out).has_value() == can_swap;
+    bool as_expected = verify(disk, config, {}, out).has_value() == can_swap;
     disk.fail_after(std::nullopt);
     printed = out.str();
     for (const std::string_view part : parts)
