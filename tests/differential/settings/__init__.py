@@ -1,0 +1,1 @@
+"""The same generated files go to Kafka's parser of settings and to `check-config`."""
