@@ -1,6 +1,8 @@
 #include "node/stored_credentials.h"
 
-#include "storage/file_names.h"
+#include <array>
+
+#include "node/stored_records.h"
 
 namespace keelson::node {
 namespace {
@@ -13,17 +15,6 @@ void note(metadata::ScramCredentials& credentials, const MetadataRecord& record)
   }
 }
 
-Result<> note(metadata::ScramCredentials& credentials, const RecordBatch& batch) {
-  for (const RecordView& view : TRY(batch.records())) {
-    const std::int64_t type = metadata_record_type(view);
-    if (type == UserScramCredentialRecord::schema.id ||
-        type == RemoveUserScramCredentialRecord::schema.id) {
-      note(credentials, TRY(decode_metadata_record(view)).record);
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<metadata::ScramCredentials> read_stored_credentials(
@@ -31,20 +22,10 @@ Result<metadata::ScramCredentials> read_stored_credentials(
   metadata::ScramCredentials credentials;
   if (found.repairing) return credentials;
 
-  const LogEnd snapshot = found.newest_snapshot();
-  bool has_records = snapshot != storage::zero_snapshot;
-  if (has_records) {
-    auto reader = TRY(
-        storage::SnapshotReader::open(disk, found.directory / storage::snapshot_name(snapshot)));
-    while (const auto batch = TRY(reader.next())) TRY(note(credentials, *batch));
-  }
-  const auto note_batch = [&](const RecordBatch& batch) -> Result<bool> {
-    if (batch.is_control()) return true;
-    has_records = true;
-    TRY(note(credentials, batch));
-    return true;
-  };
-  TRY(for_each_sound_batch(disk, found, snapshot.offset, note_batch));
+  constexpr std::array<std::int64_t, 2> types{UserScramCredentialRecord::schema.id,
+                                              RemoveUserScramCredentialRecord::schema.id};
+  const bool has_records = TRY(for_each_stored_record(
+      disk, found, types, [&](const MetadataRecord& record) { note(credentials, record); }));
   if (!has_records) {
     for (const MetadataRecord& record : bootstrap) note(credentials, record);
   }
