@@ -1,6 +1,7 @@
 #include "broker/broker.h"
 
 #include "base/log.h"
+#include "config/values.h"
 
 namespace keelson::broker {
 namespace {
@@ -10,6 +11,17 @@ bool has_every_registered_directory(const Context& context) {
   std::set<Uuid> present;
   for (const auto& [path, id] : context.identity.log_dirs) present.insert(id);
   return last == nullptr || std::ranges::includes(present, last->log_dirs);
+}
+
+Duration producer_id_expiration(const Context& context) {
+  for (const std::string& node : {fmt::to_string(context.self().value), std::string()}) {
+    const std::string* value = context.image().config({metadata::ConfigResourceType::broker, node},
+                                                      "producer.id.expiration.ms");
+    if (value == nullptr) continue;
+    if (const auto millis = config::parse_in_range(config::trim(*value), 1, INT32_MAX))
+      return Milliseconds(*millis);
+  }
+  return context.config.broker.upkeep.producer_id_expiration;
 }
 
 }  // namespace
@@ -33,6 +45,7 @@ void Broker::on_metadata(Metadata metadata) {
   if (phase_ < Phase::running)
     removed_while_away_.insert(metadata.removed_topics.begin(), metadata.removed_topics.end());
   context_.metadata = std::move(metadata);
+  logs_.expire_producers_after(producer_id_expiration(context_));
   if (const std::optional<Address>& controller = context_.metadata.controller) {
     has_controller_ = true;
     lifecycle_.aim(*controller);

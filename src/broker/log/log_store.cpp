@@ -46,7 +46,7 @@ void LogStore::start_chores() {
   });
   every(config_.retention_interval, [this] {
     for (const auto& log : all_logs()) {
-      if (!environment_.must(log->enforce_retention(config_.producer_id_expiration))) return;
+      if (!environment_.must(log->enforce_retention(producer_id_expiration_))) return;
     }
   });
   if (!config_.cleaner_enabled) return;

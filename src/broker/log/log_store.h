@@ -33,6 +33,8 @@ class LogStore {
   [[nodiscard]] Result<> remove_unless(absl::FunctionRef<bool(PartitionId)> is_wanted,
                                        LogDirectory::Fate fate);
 
+  void expire_producers_after(Duration silence) { producer_id_expiration_ = silence; }
+
   // `done` runs once every log's offsets, as they are now, are durable.
   void checkpoint(Task done = [] {});
   // Nothing may write to a log from now on.
@@ -49,6 +51,7 @@ class LogStore {
 
   const Environment& environment_;
   const config::LogUpkeepConfig& config_;
+  Duration producer_id_expiration_ = config_.producer_id_expiration;
   Random random_;
   std::list<LogDirectory> directories_;
   std::list<std::unique_ptr<Alarm>> chores_;
