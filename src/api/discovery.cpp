@@ -12,14 +12,6 @@
 namespace keelson::api {
 namespace {
 
-// A Raft peer, Kafka's or ours, puts its node id in its client id.
-std::optional<NodeId> raft_peer(const RequestHeader& header) {
-  const std::string_view prefix = node::raft_client_prefix;
-  if (!header.client_id || !header.client_id->starts_with(prefix)) return {};
-  const auto id = parse_integer<std::int32_t>(header.client_id->substr(prefix.size()));
-  return id ? std::optional(NodeId(*id)) : std::nullopt;
-}
-
 ApiResult<> check(const DescribeClusterRequest& request, Version version,
                   const metadata::Image& image) {
   if (!image.supports(MetadataVersion::controller_registration)) {
@@ -36,6 +28,13 @@ ApiResult<> check(const DescribeClusterRequest& request, Version version,
 }
 
 }  // namespace
+
+std::optional<NodeId> raft_peer(const RequestHeader& header) {
+  const std::string_view prefix = node::raft_client_prefix;
+  if (!header.client_id || !header.client_id->starts_with(prefix)) return {};
+  const auto id = parse_integer<std::int32_t>(header.client_id->substr(prefix.size()));
+  return id ? std::optional(NodeId(*id)) : std::nullopt;
+}
 
 void describe_versions(Exchange exchange, ApiVersionsRequest request) {
   const node::Node& node = exchange.node;

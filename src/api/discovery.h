@@ -8,6 +8,9 @@
 
 namespace keelson::api {
 
+// A Raft peer, Kafka's or ours, puts its node id in its client id.
+std::optional<NodeId> raft_peer(const RequestHeader& header);
+
 void describe_versions(Exchange exchange, ApiVersionsRequest request);
 void describe_cluster(Exchange exchange, DescribeClusterRequest request);
 

@@ -32,11 +32,11 @@ Result<Request> read(const RequestHeader& header, Reader& body) {
 }  // namespace
 
 LoginGate::LoginGate(const Realm& realm, const config::ListenerSecurityConfig& config,
-                     security::TokenCredentials& token_credentials, Origin origin,
+                     std::shared_ptr<security::TokenCredentials> token_credentials, Origin origin,
                      const std::optional<std::string>& subject)
     : realm_(realm),
       config_(config),
-      token_credentials_(token_credentials),
+      token_credentials_(std::move(token_credentials)),
       origin_(std::move(origin)) {
   if (config.sasl || !subject) return;
   if (const Result<std::string> name = config.principal_rules.name_of(*subject)) {
@@ -51,7 +51,7 @@ std::optional<Step> LoginGate::intercept(ByteView frame) {
   if (barred_) return refusal(*barred_);
   if (!config_.sasl) return std::nullopt;
   if (!login_still_stands()) return Step{Step::Kind::drop};
-  if (attempt_ && attempt_->is_bare) return on_bare_message(frame);
+  if (attempt_ && attempt_->is_bare) return check(frame);
 
   Reader in(frame);
   const Result<RequestHeader> header = read_request_header(in);
@@ -106,14 +106,35 @@ Result<Step> LoginGate::on_handshake(const RequestHeader& header, Reader& body) 
     return fail("it logged in with {}, and cannot change to {}", mechanism_->name, wanted);
   }
   mechanism_ = &*chosen;
-  attempt_ = {security::SaslServer(wanted), realm_.clock().now(), header.api_version == 0,
-              !realm_.has_current_credentials()};
+  attempt_ = {std::make_shared<security::SaslServer>(wanted), realm_.clock().now(),
+              header.api_version == 0, !realm_.has_current_credentials()};
   return Step{Step::Kind::reply, reply_to(header, response)};
 }
 
 Result<Step> LoginGate::on_authenticate(const RequestHeader& header, Reader& body) {
-  const Result<std::string> message =
-      answer(TRY(read<SaslAuthenticateRequest>(header, body)).auth_bytes);
+  attempt_->request = header;
+  return check(TRY(read<SaslAuthenticateRequest>(header, body)).auth_bytes);
+}
+
+Step LoginGate::check(ByteView message) const {
+  return {.kind = Step::Kind::check,
+          .check = [server = attempt_->server, text = std::string(text_of(message)),
+                    &passwords = config_.sasl->plain_passwords, scram = realm_.scram_credentials(),
+                    tokens = realm_.delegation_tokens(), derived = token_credentials_,
+                    now = realm_.clock().wall_time()] {
+            return server->answer(text, {passwords, scram, tokens, *derived, now});
+          }};
+}
+
+Step LoginGate::conclude(Verdict verdict) {
+  const bool is_bare = attempt_->is_bare;
+  const RequestHeader header = attempt_->request;
+  const Result<std::string> message = take(std::move(verdict));
+  if (is_bare) {
+    if (!message) return refusal(message.error().message);
+    return {attempt_ ? Step::Kind::reply : Step::Kind::admit,
+            Bytes(message->begin(), message->end())};
+  }
   if (!message) {
     const SaslAuthenticateResponse response{
         ErrorCode::sasl_authentication_failed,
@@ -130,23 +151,13 @@ Result<Step> LoginGate::on_authenticate(const RequestHeader& header, Reader& bod
   return Step{Step::Kind::admit, reply_to(header, response)};
 }
 
-Step LoginGate::on_bare_message(ByteView message) {
-  const Result<std::string> reply = answer(message);
-  if (!reply) return refusal(reply.error().message);
-  return {attempt_ ? Step::Kind::reply : Step::Kind::admit, Bytes(reply->begin(), reply->end())};
-}
+// Ends the attempt if the verdict completes it.
+Result<std::string> LoginGate::take(Verdict verdict) {
+  if (!verdict)
+    return fail("its login by {} failed: {}", mechanism_->name, verdict.error().message);
+  if (!verdict->login) return std::move(verdict->message);
 
-// Ends the attempt if this message completes it.
-Result<std::string> LoginGate::answer(ByteView message) {
-  const Timestamp wall_time = realm_.clock().wall_time();
-  const security::Accounts accounts{config_.sasl->plain_passwords, realm_.scram_credentials(),
-                                    realm_.delegation_tokens(), token_credentials_, wall_time};
-  auto answered = attempt_->server.answer(text_of(message), accounts);
-  if (!answered)
-    return fail("its login by {} failed: {}", mechanism_->name, answered.error().message);
-  if (!answered->login) return std::move(answered->message);
-
-  const auto& [principal, expires, credential] = *answered->login;
+  const auto& [principal, expires, credential] = *verdict->login;
   if (session_end_ && principal.to_string() != origin_.principal.to_string()) {
     return fail("it logged in as {}, and cannot change to {}", quote(origin_.principal.to_string()),
                 quote(principal.to_string()));
@@ -156,11 +167,12 @@ Result<std::string> LoginGate::answer(ByteView message) {
   // From when the credential was looked up, so that stalling gains nothing.
   session_end_ = mechanism_->session_max > 0ms ? attempt_->began + mechanism_->session_max : never;
   if (expires) {
+    const Timestamp wall_time = realm_.clock().wall_time();
     const Duration left = config::saturating_duration(std::max(0ms, *expires - wall_time).count());
     session_end_ = std::min(*session_end_, realm_.clock().now() + left);
   }
   attempt_.reset();
-  return std::move(answered->message);
+  return std::move(verdict->message);
 }
 
 }  // namespace keelson::api

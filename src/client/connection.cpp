@@ -45,7 +45,7 @@ void Connection::connect() {
     options_.security.credentials ? log_in() : greet(ApiVersionsRequest::schema.versions.max);
     receive();
   };
-  dial_ = net::dial(loop_, address_, response_bytes_max, on_dialled, options_.security.tls);
+  dial_ = net::dial(loop_, address_, response_bytes_max, on_dialled, options_.security);
 }
 
 void Connection::enqueue(std::unique_ptr<Call> call, CallOptions options) {
@@ -75,7 +75,7 @@ void Connection::advance() {
 
 void Connection::log_in() {
   upkeep_alarm_->set(loop_.now() + unattended_setup_timeout);
-  login_ = std::make_unique<Login>(options_.security.credentials, client_id_);
+  login_ = std::make_shared<Login>(options_.security.credentials, client_id_);
   send(login_->first_request(), 0);
 }
 
@@ -101,7 +101,7 @@ void Connection::receive() {
   const auto on_frame = [this](LinkResult<Bytes> frame) {
     if (!frame) return on_failure(std::move(frame).error());
     if (!in_flight_) return lose({LinkFault::garbled, "the peer answered when nothing was asked"});
-    if (login_) return on_login_response(*frame);
+    if (login_) return on_login_response(*std::move(frame));
     peer_ ? on_answer(*frame, *in_flight_) : on_greeting_reply(*frame, *in_flight_);
   };
   channel_->receive(on_frame, [this] { on_bytes(); });
@@ -116,8 +116,14 @@ void Connection::on_bytes() {
   }
 }
 
-void Connection::on_login_response(ByteView frame) {
-  auto request = login_->on_response(frame);
+void Connection::on_login_response(Bytes frame) {
+  login_step_ = net::LoginThread::of(loop_).run(
+      net::LoginThread::Lane::urgent,
+      [login = login_, frame = std::move(frame)] { return login->on_response(frame); },
+      [this](LinkResult<std::optional<Bytes>> request) { on_login_step(std::move(request)); });
+}
+
+void Connection::on_login_step(LinkResult<std::optional<Bytes>> request) {
   if (!request) return lose(std::move(request).error());
   if (*request) {
     send(std::move(**request), 0);
@@ -203,6 +209,7 @@ void Connection::disconnect() {
   channel_.reset();
   peer_.reset();
   login_.reset();
+  login_step_.reset();
   next_login_ = never;
   in_flight_.reset();
   upkeep_alarm_->set(options_.keep_open ? loop_.now() + redial_delay_ : never);

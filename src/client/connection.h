@@ -11,6 +11,7 @@
 #include "net/channel.h"
 #include "net/dial.h"
 #include "net/event_loop.h"
+#include "net/login_thread.h"
 #include "protocol/call.h"
 #include "protocol/session_messages.h"
 
@@ -83,7 +84,8 @@ class Connection {
 
   void receive();
   void on_bytes();
-  void on_login_response(ByteView frame);
+  void on_login_response(Bytes frame);
+  void on_login_step(LinkResult<std::optional<Bytes>> request);
   void on_greeting_reply(ByteView frame, Version version);
   void become_ready();
   void on_answer(ByteView frame, Version version);
@@ -107,7 +109,8 @@ class Connection {
   std::shared_ptr<net::Dial> dial_;
   std::unique_ptr<net::Channel> channel_;
   std::optional<ApiVersionsResponse> peer_;
-  std::unique_ptr<Login> login_;  // Before the greeting, or between two calls.
+  std::shared_ptr<Login> login_;  // Before the greeting, or between two calls.
+  std::shared_ptr<net::LoginThread::Job> login_step_;
   Instant next_login_ = never;
   bool has_served_ = false;  // The peer has answered a call on this channel.
   // Into why the peer hung up. Until it ends, the rest stays as it was.

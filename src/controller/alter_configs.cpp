@@ -87,6 +87,12 @@ ApiResult<ConfigChanges> read_changes(const std::vector<AlterConfigsRequest::Con
   return changes;
 }
 
+template <class Wanted>
+ApiResult<ConfigChanges> read_changes(const metadata::Image& image, const Wanted& wanted) {
+  const ConfigResourceType type{wanted.resource_type};
+  return read_changes(wanted.configs, type, configs_of(image, type, wanted.resource_name));
+}
+
 // Changes the resources of one request.
 class Alteration {
  public:
@@ -99,7 +105,7 @@ class Alteration {
     TRY(check_not_repeated(is_repeated));
     TRY(may_alter_configs(context_.access, wanted.resource_type, wanted.resource_name));
     const ConfigValues& current = configs_of(context_.image, resource.type, resource.name);
-    ConfigChanges changes = TRY(read_changes(wanted.configs, resource.type, current));
+    ConfigChanges changes = TRY(read_changes(context_.image, wanted));
     // Setting a broker's key to the same value is how operators make it read its key store again.
     if (resource.type != ConfigResourceType::broker) drop_unchanged(changes, current);
     TRY(check_config_changes(context_, resource, current, changes));
@@ -167,6 +173,16 @@ Decision<Response> alter_all(const Context& context, const Request& request) {
 }
 
 }  // namespace
+
+ApiResult<ConfigChanges> changes_in(const metadata::Image& image,
+                                    const IncrementalAlterConfigsRequest::Resource& wanted) {
+  return read_changes(image, wanted);
+}
+
+ApiResult<ConfigChanges> changes_in(const metadata::Image& image,
+                                    const AlterConfigsRequest::Resource& wanted) {
+  return read_changes(image, wanted);
+}
 
 Decision<IncrementalAlterConfigsResponse> decide(const Context& context,
                                                  const IncrementalAlterConfigsRequest& request) {

@@ -20,24 +20,6 @@ using metadata::ConfigValues;
 
 constexpr std::string_view cordoned_key = "cordoned.log.dirs";
 
-// Empty for the cluster's default.
-std::optional<NodeId> node_named(std::string_view name) {
-  const auto id = parse_integer<std::int32_t>(name);
-  if (!id || *id < 0) return std::nullopt;
-  return NodeId(*id);
-}
-
-ConfigValues with_changes(ConfigValues values, const ConfigChanges& changes) {
-  for (const auto& [key, value] : changes) {
-    if (value) {
-      values[key] = *value;
-    } else {
-      values.erase(key);
-    }
-  }
-  return values;
-}
-
 ApiResult<> check_topic_changes(const Context& context, std::string_view name,
                                 const ConfigValues& current, const ConfigChanges& changes) {
   TRY(check_topic_configs(context, current, with_changes(current, changes)));
@@ -126,6 +108,23 @@ ApiResult<> check_node_exists(const Context& context, std::string_view name) {
 }
 
 }  // namespace
+
+std::optional<NodeId> node_named(std::string_view name) {
+  const auto id = parse_integer<std::int32_t>(name);
+  if (!id || *id < 0) return std::nullopt;
+  return NodeId(*id);
+}
+
+ConfigValues with_changes(ConfigValues values, const ConfigChanges& changes) {
+  for (const auto& [key, value] : changes) {
+    if (value) {
+      values[key] = *value;
+    } else {
+      values.erase(key);
+    }
+  }
+  return values;
+}
 
 ApiResult<ConfigResourceType> read_resource_type(std::int8_t code) {
   using enum ConfigResourceType;

@@ -21,6 +21,11 @@ enum class ConfigOperation : std::int8_t { set = 0, remove = 1, append = 2, subt
 // New values by key. Nothing deletes a key.
 using ConfigChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
+metadata::ConfigValues with_changes(metadata::ConfigValues values, const ConfigChanges& changes);
+
+// Empty for the cluster's default.
+std::optional<NodeId> node_named(std::string_view name);
+
 ApiResult<metadata::ConfigResourceType> read_resource_type(std::int8_t code);
 // Fails for a name that no resource of the type could have.
 ApiResult<> check_resource_name(const metadata::ConfigResource& resource);

@@ -1,1 +1,2 @@
-keelson_library(net PUBLIC keelson_base PRIVATE keelson_security absl::strings OpenSSL::SSL Threads::Threads)
+keelson_library(net PUBLIC keelson_base PRIVATE keelson_security absl::strings OpenSSL::SSL Threads::Threads
+                TEST keelson_security)

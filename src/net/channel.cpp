@@ -12,7 +12,6 @@ namespace {
 struct PlainTransport {
   explicit PlainTransport(Socket socket) : bytes(std::move(socket)) {}
 
-  static void handshake(auto done) { done(std::error_code()); }
   static std::optional<std::string> peer_subject() { return std::nullopt; }
   static LinkError explain(std::error_code error) { return to_link_error(error); }
 
@@ -50,13 +49,15 @@ Address to_address(const Tcp::endpoint& endpoint) {
 }  // namespace
 
 std::unique_ptr<Channel> make_channel(EventLoop& loop, Socket socket, const Tcp::endpoint& peer,
-                                      std::size_t frame_bytes_max, SSL* tls) {
+                                      std::size_t frame_bytes_max, std::optional<TlsSide> tls) {
   // These fail only on a connection that is already dead, which the first read will report.
   std::error_code ignored;
   socket.set_option(Tcp::no_delay(true), ignored);
   socket.set_option(Socket::keep_alive(true), ignored);
-  if (tls != nullptr)
-    return make_tls_channel(loop, std::move(socket), to_address(peer), frame_bytes_max, tls);
+  if (tls) {
+    return make_tls_channel(loop, std::move(socket), to_address(peer), frame_bytes_max,
+                            *std::move(tls));
+  }
   return std::make_unique<StreamChannel<PlainTransport>>(to_address(peer), frame_bytes_max,
                                                          std::move(socket));
 }

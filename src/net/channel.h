@@ -25,6 +25,8 @@ class Channel {
   // The other end, by its IP address, and by its certificate if it has shown one.
   [[nodiscard]] virtual const Address& peer() const = 0;
   [[nodiscard]] virtual std::optional<std::string> peer_subject() const = 0;
+  // Whether its TLS hello has said that it is a voter, which proves nothing.
+  [[nodiscard]] virtual bool has_voter_mark() const { return false; }
 
   // Waits for one frame; call it again for the next. Until then nothing more is read, which holds
   // back a peer that sends too fast. `on_bytes`, if there is one, runs after each read.

@@ -5,6 +5,7 @@
 
 #include "net/internals.h"
 #include "security/tls_context.h"
+#include "security/voter_mark.h"
 
 namespace keelson::net {
 namespace {
@@ -31,10 +32,10 @@ class Dial : public std::enable_shared_from_this<Dial> {
   using Done = Callback<LinkResult<std::unique_ptr<Channel>>>;
 
   Dial(EventLoop& loop, Address address, std::size_t frame_bytes_max, Done done,
-       std::shared_ptr<const security::TlsContext> tls)
+       security::ClientSecurity security)
       : loop_(loop),
         address_(std::move(address)),
-        tls_(std::move(tls)),
+        security_(std::move(security)),
         frame_bytes_max_(frame_bytes_max),
         done_(std::move(done)),
         socket_(loop.internals().io.get_executor()),
@@ -89,9 +90,17 @@ class Dial : public std::enable_shared_from_this<Dial> {
     try_next();
   }
 
+  [[nodiscard]] std::optional<TlsSide> tls_side() const {
+    if (!security_.tls) return std::nullopt;
+    return TlsSide{false, [own = security_, host = address_.host] {
+                     SSL* connection = own.tls->for_client(host);
+                     if (own.is_voter) security::set_voter_mark(*connection);
+                     return connection;
+                   }};
+  }
+
   void open(const Tcp::endpoint& endpoint) {
-    channel_ = make_channel(loop_, std::move(socket_), endpoint, frame_bytes_max_,
-                            tls_ ? tls_->for_client(address_.host) : nullptr);
+    channel_ = make_channel(loop_, std::move(socket_), endpoint, frame_bytes_max_, tls_side());
     channel_->open([this](const LinkResult<void>& outcome) {
       const auto self = shared_from_this();  // The caller may let go of it in `done_`.
       done_(outcome.map([&] { return std::move(channel_); }));
@@ -115,7 +124,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
 
   EventLoop& loop_;
   Address address_;
-  std::shared_ptr<const security::TlsContext> tls_;
+  security::ClientSecurity security_;
   std::size_t frame_bytes_max_;
   Done done_;
   Socket socket_;
@@ -128,10 +137,10 @@ class Dial : public std::enable_shared_from_this<Dial> {
 
 std::shared_ptr<Dial> dial(EventLoop& loop, const Address& address, std::size_t frame_bytes_max,
                            Callback<LinkResult<std::unique_ptr<Channel>>> done,
-                           std::shared_ptr<const security::TlsContext> tls) {
+                           security::ClientSecurity security) {
   auto attempt = std::make_shared<Dial>(
       loop, Address{address.host.empty() ? "localhost" : address.host, address.port},
-      frame_bytes_max, std::move(done), std::move(tls));
+      frame_bytes_max, std::move(done), std::move(security));
   attempt->start();
   return attempt;
 }

@@ -16,10 +16,10 @@ class Dial;
 // Resolves the host afresh and tries its addresses in turn; an empty host is this machine.
 // `done` runs on the loop, never inside this call. The fault is `refused` only if every address
 // that this machine can use refused. There is no timeout beyond the kernel's. The channel is open,
-// by TLS if there is a context.
+// by TLS if `security` has a context.
 [[nodiscard]] std::shared_ptr<Dial> dial(EventLoop& loop, const Address& address,
                                          std::size_t frame_bytes_max,
                                          Callback<LinkResult<std::unique_ptr<Channel>>> done,
-                                         std::shared_ptr<const security::TlsContext> tls = nullptr);
+                                         security::ClientSecurity security = {});
 
 }  // namespace keelson::net

@@ -4,6 +4,7 @@
 
 #include <list>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -14,8 +15,8 @@
 
 #include "net/channel.h"
 #include "net/event_loop.h"
+#include "net/login_thread.h"
 #include "net/resolver.h"
-#include "net/turn_queue.h"
 
 namespace keelson::net {
 
@@ -34,19 +35,25 @@ struct EventLoop::Internals {
     Task handle;
   };
 
-  explicit Internals(Executor& loop) : resolver(loop), handshakes(loop) {}
+  explicit Internals(Executor& loop) : resolver(loop), logins(loop) {}
 
   asio::io_context io{1};  // Told that one thread runs it, Asio takes fewer locks.
   std::list<SignalWatch> signal_watches;
   Resolver resolver;
-  TurnQueue handshakes;
+  LoginThread logins;
 };
 
-// Takes over a connected socket and, unless it is null, OpenSSL's state for the connection.
+// Our side of a TLS connection.
+struct TlsSide {
+  bool is_server;
+  Function<SSL*()> make_connection;  // Runs on the login thread.
+};
+
+// Takes over a connected socket.
 std::unique_ptr<Channel> make_channel(EventLoop& loop, Socket socket, const Tcp::endpoint& peer,
-                                      std::size_t frame_bytes_max, SSL* tls);
+                                      std::size_t frame_bytes_max, std::optional<TlsSide> tls);
 std::unique_ptr<Channel> make_tls_channel(EventLoop& loop, Socket socket, Address peer,
-                                          std::size_t frame_bytes_max, SSL* connection);
+                                          std::size_t frame_bytes_max, TlsSide side);
 
 // A reset or an end of stream is `closed`; whether that counts as `refused` is the caller's to say.
 LinkError to_link_error(std::error_code error);

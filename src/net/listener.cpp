@@ -1,12 +1,12 @@
 #include "net/listener.h"
 
-#include <algorithm>
-#include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "base/log.h"
 #include "net/acceptor.h"
+#include "net/roster.h"
 #include "net/session.h"
 #include "security/tls_context.h"
 
@@ -16,6 +16,8 @@ namespace {
 // A node with a bad certificate tries several times a second, and the log need not say each.
 constexpr Duration complaint_period = 10s;
 constexpr std::size_t complaints_max = 1000;
+// With one to a turn of a busy loop, a voter would wait in the kernel's queue behind a crowd.
+constexpr int accepts_per_turn = 32;
 
 class TcpListener final : public Listener, private Session::Owner {
  public:
@@ -31,15 +33,13 @@ class TcpListener final : public Listener, private Session::Owner {
         accept_again_(loop.make_alarm([this] { accept(); })),
         flush_deadline_(loop.make_alarm([this] { end_flush(); })) {}
 
-  ~TcpListener() override {
-    // One at a time, since a handler may hold the responders of other sessions.
-    while (!sessions_.empty()) sessions_.begin()->second->close();
-  }
+  ~TcpListener() override { roster_.close_all(); }
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
   Result<> open() override {
     TRY(start_listening(door_->acceptor));
+    door_->acceptor.non_blocking(true);
     accept();
     return {};
   }
@@ -49,6 +49,8 @@ class TcpListener final : public Listener, private Session::Owner {
     flush_deadline_->set(deadline);
     on_written();
   }
+
+  void shed() override { roster_.shed(); }
 
  private:
   // Its end cancels the accept that is under way.
@@ -64,51 +66,35 @@ class TcpListener final : public Listener, private Session::Owner {
         door_->peer, [this, door = std::weak_ptr(door_)](std::error_code error, Socket socket) {
           if (door.expired()) return;
           if (error) return back_off(error);
-          const Tcp::endpoint peer = door_->peer;
-          accept();
-          if (has_room()) {
-            failing_ = false;
-          } else {
-            warn_once("it has all that it can hold");
-            close_longest_silent();
+          is_failing_ = false;
+          for (int count = 1; !error; ++count) {
+            serve(std::move(socket), door_->peer);
+            if (count == accepts_per_turn) break;
+            socket = door_->acceptor.accept(door_->peer, error);
           }
-          if (has_room()) serve(std::move(socket), peer);
+          accept();
         });
   }
 
-  [[nodiscard]] bool has_room() const { return sessions_.size() < limits_.connections_max; }
-
-  // Connections that never ask anything, or never log in, must not keep a voter out.
-  void close_longest_silent() {
-    const auto since = [](const auto& entry) { return entry.second->silent_since(); };
-    const auto found = std::ranges::min_element(sessions_, {}, since);
-    if (found != sessions_.end() && since(*found) != never) found->second->close();
-  }
-
   void back_off(std::error_code error) {
-    warn_once(error.message());
+    if (!std::exchange(is_failing_, true)) {
+      log::warn("Port {} turns connections away: {}; see ulimit -Hn", port_, error.message());
+    }
     accept_again_->set(loop_.now() + accept_backoff);
-  }
-
-  void warn_once(std::string_view cause) {
-    if (std::exchange(failing_, true)) return;
-    log::warn(
-        "Port {} turns connections away, with {} open: {}; see max.connections and ulimit -Hn",
-        port_, sessions_.size(), cause);
   }
 
   void serve(Socket socket, const Tcp::endpoint& peer) {
     close_on_exec(socket.native_handle());
+    std::optional<TlsSide> side;
+    if (tls_) side = {true, [tls = tls_] { return tls->for_server(); }};
     Session::Owner& owner = *this;
-    const auto session = std::make_shared<Session>(
-        loop_, owner, budget_, limits_,
-        make_channel(loop_, std::move(socket), peer, limits_.frame_bytes_max,
-                     tls_ ? tls_->for_server() : nullptr));
-    sessions_.emplace(session.get(), session);
-    session->start();
+    roster_.add(std::make_shared<Session>(
+        ++last_id_, loop_, owner, budget_, limits_,
+        make_channel(loop_, std::move(socket), peer, limits_.frame_bytes_max, std::move(side))));
   }
 
   FrameHandler on_open(const Channel& channel) override { return on_accept_(channel); }
+  Roster& roster() override { return roster_; }
 
   void complain(const Address& peer, std::string_view reason) override {
     if (loop_.now() >= complaints_until_) {
@@ -121,12 +107,11 @@ class TcpListener final : public Listener, private Session::Owner {
   }
 
   void on_written() override {
-    const auto is_writing = [](const auto& entry) { return entry.second->is_writing(); };
-    if (on_flushed_ && std::ranges::none_of(sessions_, is_writing)) end_flush();
+    if (on_flushed_ && !roster_.is_any_writing()) end_flush();
   }
 
   void on_closed(Session& session) override {
-    const auto closed = sessions_.extract(&session);
+    roster_.remove(session);
     on_written();
   }
 
@@ -143,12 +128,13 @@ class TcpListener final : public Listener, private Session::Owner {
   ByteBudget budget_;
   AcceptHandler on_accept_;
   std::unique_ptr<Alarm> accept_again_;
-  bool failing_ = false;
+  bool is_failing_ = false;
   std::set<std::pair<std::string, std::string>> complaints_;
   Instant complaints_until_;
   std::unique_ptr<Alarm> flush_deadline_;
   Task on_flushed_;
-  std::map<const Session*, std::shared_ptr<Session>> sessions_;
+  Session::Id last_id_ = 0;
+  Roster roster_{loop_, limits_};
 };
 
 }  // namespace

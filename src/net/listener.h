@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "base/address.h"
 #include "base/error.h"
@@ -13,10 +14,21 @@
 
 namespace keelson::net {
 
+class ConnectionQuotas;
+
+// Tells the voters' connections from the rest.
+class VoterScreen {
+ public:
+  virtual ~VoterScreen() = default;
+  [[nodiscard]] virtual bool are_expected() const = 0;
+  // Whether a connection's first request says that it is one. Its handler then has to vouch for it.
+  [[nodiscard]] virtual bool is_claimed_by(ByteView frame) const = 0;
+};
+
 struct ListenerLimits {
   std::size_t frame_bytes_max = 100 * mebibyte;  // socket.request.max.bytes
   Duration idle_timeout = 10min;           // connections.max.idle.ms; Duration::max() turns it off.
-  std::size_t connections_max = SIZE_MAX;  // Further ones are closed at once.
+  std::size_t connections_max = SIZE_MAX;  // Whatever the quotas allow.
   std::size_t bytes_in_flight_max = SIZE_MAX;  // See ByteBudget.
 
   // A connection is being set up until its TLS handshake is done and, if the listener awaits a
@@ -25,6 +37,12 @@ struct ListenerLimits {
   Duration setup_timeout = 10s;
   std::size_t setup_frame_bytes_max = 64 * kibibyte;
   Duration refusal_delay = 0ms;  // Slows down the guessing of passwords.
+
+  // See Roster. What these point to must outlive the listener.
+  std::string name;
+  ConnectionQuotas* quotas = nullptr;
+  const VoterScreen* voters = nullptr;
+  std::size_t spare_connections = 0;  // This many may be on trial, and as many exempt.
 };
 
 // Runs for each new connection, once it is open.
@@ -45,6 +63,9 @@ class Listener {
   // Posts `done` once no response is waiting to be written, or at `deadline` if a peer does not
   // read. Requests that have not been answered yet are not waited for.
   virtual void flush(Instant deadline, Task done) = 0;
+
+  // Closes as many connections as the quotas have in excess.
+  virtual void shed() = 0;
 };
 
 // An empty host, or 0.0.0.0, means every interface, in IPv4 and IPv6. A host name is resolved

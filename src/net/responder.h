@@ -32,6 +32,11 @@ class Responder {
   // The same after the listener's refusal delay, and after sending any last frame.
   void refuse(std::optional<Bytes> frame, std::string_view reason);
 
+  // Whether the connection has claimed to be a voter's, and nobody has vouched for it yet.
+  [[nodiscard]] bool has_open_claim() const;
+  // Frees such a connection of the limits. The request must still be answered.
+  void vouch();
+
  private:
   void abandon();
 

@@ -3,20 +3,24 @@
 #include <algorithm>
 #include <utility>
 
+#include "net/roster.h"
+
 namespace keelson::net {
 
-Session::Session(Loop& loop, Owner& owner, ByteBudget& budget, const ListenerLimits& limits,
+Session::Session(Id id, Loop& loop, Owner& owner, ByteBudget& budget, const ListenerLimits& limits,
                  std::unique_ptr<Channel> channel)
-    : loop_(loop),
+    : id_(id),
+      loop_(loop),
       owner_(owner),
       budget_(budget),
       limits_(limits),
       channel_(std::move(channel)),
       idle_(loop.make_alarm([this] { on_timeout(); })),
-      silent_since_(loop.now()),
-      setup_deadline_(deadline_after(loop.now(), limits.setup_timeout)) {}
+      last_active_(loop.now()) {}
 
 void Session::start() {
+  stage_ = Stage::reading;
+  setup_deadline_ = deadline_after(loop_.now(), limits_.setup_timeout);
   wait_for_peer();
   channel_->limit_frames(std::min(limits_.frame_bytes_max, limits_.setup_frame_bytes_max));
   channel_->open([this](const LinkResult<void>& outcome) {
@@ -27,13 +31,27 @@ void Session::start() {
   });
 }
 
+void Session::resume() {
+  if (stage_ == Stage::unstarted) return start();
+  if (!held_request_) return;
+  // The wait was ours.
+  if (setup_deadline_ != never)
+    setup_deadline_ = deadline_after(loop_.now(), limits_.setup_timeout);
+  serve(*std::exchange(held_request_, std::nullopt));
+}
+
+void Session::vouch() {
+  if (channel_ && std::exchange(has_open_claim_, false)) owner_.roster().exempt(*this);
+}
+
 void Session::admit() {
   setup_deadline_ = never;
   if (channel_) channel_->limit_frames(limits_.frame_bytes_max);
 }
 
 void Session::wait_for_peer() {
-  idle_->set(std::min(setup_deadline_, deadline_after(loop_.now(), limits_.idle_timeout)));
+  last_active_ = loop_.now();
+  idle_->set(std::min(setup_deadline_, deadline_after(last_active_, limits_.idle_timeout)));
 }
 
 void Session::on_timeout() {
@@ -57,10 +75,18 @@ void Session::await_request() {
 void Session::on_request(LinkResult<Bytes> frame) {
   if (!frame) return lose(frame.error());
   idle_->set(never);
-  if (setup_deadline_ == never) silent_since_ = never;
   stage_ = Stage::serving;
+  if (std::exchange(has_had_a_request_, true)) return serve(*std::move(frame));
+  const auto self = shared_from_this();  // The roster may close it.
+  if (owner_.roster().on_first_request(*this, *frame)) return serve(*std::move(frame));
+  held_request_ = *std::move(frame);
+}
+
+void Session::serve(Bytes frame) {
+  if (setup_deadline_ == never && std::exchange(is_silent_, false))
+    owner_.roster().on_spoken(*this);
   const auto self = shared_from_this();  // The handler may close the connection, and so itself.
-  handler_(*std::move(frame), Responder(self));
+  handler_(std::move(frame), Responder(self));
 }
 
 void Session::respond(Frame frame) {
@@ -125,6 +151,15 @@ void Responder::skip() {
 void Responder::admit(Bytes frame) {
   if (const auto session = session_.lock()) session->admit();
   send(std::move(frame));
+}
+
+bool Responder::has_open_claim() const {
+  const auto session = session_.lock();
+  return session && session->has_open_claim();
+}
+
+void Responder::vouch() {
+  if (const auto session = session_.lock()) session->vouch();
 }
 
 void Responder::refuse(std::optional<Bytes> frame, std::string_view reason) {

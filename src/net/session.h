@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "base/executor.h"
@@ -11,26 +13,40 @@
 
 namespace keelson::net {
 
+class Roster;
+
 // An accepted connection: read a request, wait for its response, write that, and again.
 class Session : public std::enable_shared_from_this<Session>, private ByteBudget::Holder {
  public:
+  using Id = std::uint64_t;
+
   class Owner {
    public:
     virtual ~Owner() = default;
     virtual FrameHandler on_open(const Channel& channel) = 0;
+    virtual Roster& roster() = 0;
     virtual void complain(const Address& peer, std::string_view reason) = 0;
     virtual void on_written() = 0;
     // The owner should now let go of the session.
     virtual void on_closed(Session& session) = 0;
   };
 
-  Session(Loop& loop, Owner& owner, ByteBudget& budget, const ListenerLimits& limits,
+  Session(Id id, Loop& loop, Owner& owner, ByteBudget& budget, const ListenerLimits& limits,
           std::unique_ptr<Channel> channel);
 
   void start();
+  // Starts it if need be, and serves a first request that the roster has held back.
+  void resume();
+
+  [[nodiscard]] Id id() const { return id_; }
+  [[nodiscard]] const Channel& channel() const { return *channel_; }
   [[nodiscard]] bool is_writing() const { return stage_ == Stage::writing; }
-  // When it was accepted, or `never` once it is set up and has sent a whole request.
-  [[nodiscard]] Instant silent_since() const { return silent_since_; }
+  [[nodiscard]] Instant last_active() const { return last_active_; }
+
+  // From a claim to be a voter's until the handler has vouched for it.
+  [[nodiscard]] bool has_open_claim() const { return has_open_claim_; }
+  void note_claim() { has_open_claim_ = true; }
+  void vouch();
 
   void respond(Frame frame);
   void skip_response();
@@ -40,7 +56,7 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   void close(std::string_view reason);
 
  private:
-  enum class Stage { reading, serving, writing };
+  enum class Stage { unstarted, reading, serving, writing };
 
   [[nodiscard]] bool waits_for_peer() const override { return stage_ != Stage::serving; }
   void evict() override;
@@ -49,8 +65,10 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   void on_timeout();
   void lose(const LinkError& error);
   void on_request(LinkResult<Bytes> frame);
+  void serve(Bytes frame);
   void on_written(const LinkResult<void>& outcome);
 
+  Id id_;
   Loop& loop_;
   Owner& owner_;
   ByteBudget& budget_;
@@ -58,10 +76,14 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   std::unique_ptr<Channel> channel_;  // Null once closed.
   std::unique_ptr<Alarm> idle_;       // Runs only while it is the peer's turn to read or write.
   FrameHandler handler_;
-  Instant silent_since_;
-  Instant setup_deadline_;  // `never` once it is set up.
+  Instant last_active_;
+  Instant setup_deadline_ = never;  // Also once it is set up.
+  bool has_had_a_request_ = false;
+  bool is_silent_ = true;  // Until it is set up and has sent a whole request.
+  bool has_open_claim_ = false;
+  std::optional<Bytes> held_request_;
   std::unique_ptr<Alarm> refusal_;
-  Stage stage_ = Stage::reading;
+  Stage stage_ = Stage::unstarted;
 };
 
 }  // namespace keelson::net

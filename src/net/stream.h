@@ -24,13 +24,6 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
   explicit Stream(std::size_t frame_bytes_max, Arguments&&... arguments)
       : transport_(std::forward<Arguments>(arguments)...), incoming_(frame_bytes_max) {}
 
-  void open(Callback<LinkResult<void>> done) {
-    on_open_ = std::move(done);
-    transport_.handshake([self = this->shared_from_this()](std::error_code error) {
-      if (self->is_open()) std::exchange(self->on_open_, nullptr)(self->outcome_of(error));
-    });
-  }
-
   void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) {
     on_frame_ = std::move(done);
     on_bytes_ = std::move(on_bytes);
@@ -57,7 +50,6 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
   void close() {
     std::error_code ignored;
     transport_.bytes.lowest_layer().close(ignored);
-    on_open_ = nullptr;
     on_frame_ = nullptr;
     on_bytes_ = nullptr;
     for (Outgoing& unsent : outgoing_) unsent.done = nullptr;
@@ -155,7 +147,6 @@ class Stream : public std::enable_shared_from_this<Stream<Transport>> {
 
   Transport transport_;
   FrameBuffer incoming_;
-  Callback<LinkResult<void>> on_open_;
   Callback<LinkResult<Bytes>> on_frame_;
   Task on_bytes_;
   std::list<Outgoing> outgoing_;
@@ -171,7 +162,7 @@ class StreamChannel final : public Channel {
         peer_(std::move(peer)) {}
   ~StreamChannel() override { stream_->close(); }
 
-  void open(Callback<LinkResult<void>> done) override { stream_->open(std::move(done)); }
+  void open(Callback<LinkResult<void>> done) override { done({}); }
   [[nodiscard]] const Address& peer() const override { return peer_; }
   [[nodiscard]] std::optional<std::string> peer_subject() const override {
     return stream_->transport().peer_subject();

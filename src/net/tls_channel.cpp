@@ -4,28 +4,14 @@
 
 #include "base/log.h"
 #include "net/stream.h"
+#include "net/tls_handshake.h"
 #include "security/tls_outcome.h"
 
 namespace keelson::net {
 namespace {
 
 struct TlsTransport {
-  TlsTransport(Socket socket, SSL* connection, TurnQueue& turns)
-      : bytes(std::move(socket), connection), handshakes(turns) {}
-
-  // Answering a hello takes a signature, and a new leader gets one from every broker at once. If it
-  // answered them all before its voters' fetches, they would elect another.
-  void handshake(Callback<std::error_code> done) {
-    if (SSL_is_server(bytes.native_handle()) == 0)
-      return bytes.async_handshake(bytes.client, std::move(done));
-    bytes.lowest_layer().async_wait(Socket::wait_read,
-                                    [this, done = std::move(done)](std::error_code error) mutable {
-                                      if (error) return done(error);
-                                      handshakes.add([this, done = std::move(done)]() mutable {
-                                        bytes.async_handshake(bytes.server, std::move(done));
-                                      });
-                                    });
-  }
+  TlsTransport(Socket socket, SSL* connection) : bytes(std::move(socket), connection) {}
 
   std::optional<std::string> peer_subject() {
     return security::peer_subject(*bytes.native_handle());
@@ -35,8 +21,7 @@ struct TlsTransport {
     // Frames carry their lengths, so a stream that is cut short can do no harm.
     if (error == asio::ssl::error::stream_truncated) return to_link_error(asio::error::eof);
     if (error.category() != asio::error::get_ssl_category()) return to_link_error(error);
-    return {LinkFault::rejected,
-            security::explain_tls_failure(*bytes.native_handle(), error.value())};
+    return to_link_error(*bytes.native_handle(), error.value());
   }
 
   // It has to be encrypted, so it passes through memory, a piece at a time.
@@ -55,15 +40,56 @@ struct TlsTransport {
   }
 
   asio::ssl::stream<Socket> bytes;
-  TurnQueue& handshakes;
+};
+
+// A handshake, and then a stream.
+class TlsChannel final : public Channel {
+ public:
+  TlsChannel(EventLoop& loop, Socket socket, Address peer, std::size_t frame_bytes_max,
+             TlsSide side)
+      : peer_(std::move(peer)),
+        frame_bytes_max_(frame_bytes_max),
+        handshake_(loop, std::move(socket), std::move(side)) {}
+
+  void open(Callback<LinkResult<void>> done) override {
+    handshake_.start(
+        [this, done = std::move(done)](LinkResult<TlsHandshake::Secured> secured) mutable {
+          if (!secured) return done(tl::unexpected(std::move(secured).error()));
+          stream_.emplace(peer_, frame_bytes_max_, std::move(secured->socket), secured->connection);
+          done({});
+        });
+  }
+
+  [[nodiscard]] const Address& peer() const override { return peer_; }
+  [[nodiscard]] std::optional<std::string> peer_subject() const override {
+    return stream_->peer_subject();
+  }
+  [[nodiscard]] bool has_voter_mark() const override { return handshake_.is_marked(); }
+  void receive(Callback<LinkResult<Bytes>> done, Task on_bytes) override {
+    stream_->receive(std::move(done), std::move(on_bytes));
+  }
+  void limit_frames(std::size_t bytes_max) override {
+    frame_bytes_max_ = bytes_max;
+    if (stream_) stream_->limit_frames(bytes_max);
+  }
+  [[nodiscard]] std::size_t buffered_bytes() const override { return stream_->buffered_bytes(); }
+  void send(Frame frame, Callback<LinkResult<void>> done) override {
+    stream_->send(std::move(frame), std::move(done));
+  }
+
+ private:
+  Address peer_;
+  std::size_t frame_bytes_max_;
+  TlsHandshake handshake_;
+  std::optional<StreamChannel<TlsTransport>> stream_;
 };
 
 }  // namespace
 
 std::unique_ptr<Channel> make_tls_channel(EventLoop& loop, Socket socket, Address peer,
-                                          std::size_t frame_bytes_max, SSL* connection) {
-  return std::make_unique<StreamChannel<TlsTransport>>(
-      std::move(peer), frame_bytes_max, std::move(socket), connection, loop.internals().handshakes);
+                                          std::size_t frame_bytes_max, TlsSide side) {
+  return std::make_unique<TlsChannel>(loop, std::move(socket), std::move(peer), frame_bytes_max,
+                                      std::move(side));
 }
 
 }  // namespace keelson::net

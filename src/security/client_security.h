@@ -18,6 +18,7 @@ struct ClientSecurity {
 
   std::shared_ptr<const TlsContext> tls;
   std::shared_ptr<Credentials> credentials;
+  bool is_voter = false;  // See voter_mark.h.
 };
 
 }  // namespace keelson::security

@@ -4,8 +4,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/providers.h"
+#include "config/broker_keys.h"
+#include "config/listeners.h"
 #include "security/sasl_client.h"
+#include "security/store_change.h"
 #include "security/tls_context.h"
 
 namespace keelson::security {
@@ -73,47 +75,129 @@ ClientSecurity dialling(const NodeSecurity::Listener& listener,
   return security;
 }
 
+Result<config::TlsConfig> tls_under(const config::DynamicSettings& dynamic,
+                                    const config::Properties& file,
+                                    const NodeSecurity::Listener& listener) {
+  config::Report report;
+  std::optional<config::TlsConfig> tls = config::read_listener_tls(
+      config::overlay(file, dynamic), listener.endpoint, report, use_of(listener));
+  if (!report.faults.empty()) return fail("{}", report.faults.front());
+  return std::move(tls).value();
+}
+
+StoreChangeRules rules_for(const NodeSecurity::Listener& listener, const config::Properties& file,
+                           NodeSecurity::Pace pace) {
+  const auto is_off = [&](std::string_view key) {
+    return config::static_value(file, config::broker_keys().at(key)) != "true";
+  };
+  return {listener.own_hosts, is_off("ssl.allow.dn.changes"), is_off("ssl.allow.san.changes"),
+          listener.is_between_nodes && pace == NodeSecurity::Pace::in_step};
+}
+
+// Text wins over a file, so a location that is set beside it would be passed over.
+Result<> check_location_counts(std::string_view key, const config::TlsConfig& tls) {
+  const bool is_hidden = (key.ends_with(".keystore.location") && !tls.key_store.pem.empty()) ||
+                         (key.ends_with(".truststore.location") && !tls.trust_store.pem.empty());
+  if (!is_hidden) return {};
+  return fail("{} would have no effect, since that store is given as text; set the text instead",
+              quote(key));
+}
+
 }  // namespace
 
-NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& report)
-    : properties_(config.properties) {
+std::vector<NodeSecurity::Listener> NodeSecurity::listeners_of(const config::NodeConfig& config) {
+  std::vector<Listener> listeners;
+  const auto add = [&](Listener::Owner owner, const SecuredListener& endpoint) {
+    Listener& listener = listeners.emplace_back(Listener{owner, endpoint});
+    if (owner != Listener::Owner::none) listener.own_hosts = hosts_of(endpoint, config);
+    listener.is_between_nodes = owner == Listener::Owner::broker
+                                    ? endpoint.name == config.broker.inter_broker_listener
+                                    : listeners.size() == 1;
+  };
   for (const SecuredListener& endpoint : config.controller_listeners) {
-    add(Listener::Owner::controller, endpoint, config, report);
+    add(Listener::Owner::controller, endpoint);
   }
-  if (!config.roles.controller) add(Listener::Owner::none, config.quorum_listener, config, report);
+  if (!config.roles.controller) add(Listener::Owner::none, config.quorum_listener);
+  if (listeners.empty()) return {};
+  for (const SecuredListener& endpoint : config.broker.listeners)
+    add(Listener::Owner::broker, endpoint);
+  return listeners;
+}
+
+NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& report,
+                           Function<config::DynamicSettings()> stored)
+    : listeners_(listeners_of(config)), properties_(config.properties), stores_(listeners_.size()) {
   if (listeners_.empty()) return;
+  for (std::size_t i = 0; i < listeners_.size(); ++i) open(i, report, stored);
 
   const Listener& first = listeners_.front();
   if (first.tls) warn_of_missing_hosts(first, report);
   const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
   towards_peers_ = dialling(first, login, report);
+  towards_peers_.is_voter = config.roles.controller;
   towards_controllers_ = dialling(first, login, report);
   if (login && first.config.sasl && !first.config.sasl->mechanisms.empty()) {
     warn_if_it_would_refuse_itself(*login, *first.config.sasl, properties_, report);
   }
 
-  for (const SecuredListener& endpoint : config.broker.listeners) {
-    const Listener& added = add(Listener::Owner::broker, endpoint, config, report);
-    if (endpoint.name != config.broker.inter_broker_listener) continue;
-    towards_brokers_ = dialling(added, config::read_broker_login(config, endpoint, report), report);
+  for (const Listener& each : listeners_) {
+    if (each.owner != Listener::Owner::broker || !each.is_between_nodes) continue;
+    towards_brokers_ =
+        dialling(each, config::read_broker_login(config, each.endpoint, report), report);
   }
-  complaints_.resize(listeners_.size());
 }
 
-const NodeSecurity::Listener& NodeSecurity::add(Listener::Owner owner,
-                                                const SecuredListener& endpoint,
-                                                const config::NodeConfig& config,
-                                                config::Report& report) {
-  Listener& listener = listeners_.emplace_back(Listener{owner, endpoint});
-  if (owner == Listener::Owner::none) {
+void NodeSecurity::open(std::size_t index, config::Report& report,
+                        Function<config::DynamicSettings()>& stored) {
+  Listener& listener = listeners_[index];
+  if (listener.owner == Listener::Owner::none) {
     listener.config.tls =
-        config::read_listener_tls(properties_, endpoint, report, use_of(listener));
+        config::read_listener_tls(properties_, listener.endpoint, report, use_of(listener));
   } else {
-    listener.config = config::read_listener_security(properties_, endpoint, report);
-    listener.own_hosts = hosts_of(endpoint, config);
+    listener.config = config::read_listener_security(properties_, listener.endpoint, report);
   }
-  if (listener.config.tls) listener.tls = TlsContext::open(*listener.config.tls, report);
-  return listener;
+  if (!listener.config.tls) return;
+
+  config::Report of_file;
+  listener.tls = TlsContext::open(*listener.config.tls, of_file);
+  if (!listener.tls && stored) {
+    stores_[index].in_force = stored();
+    config::Report ignored;
+    const auto replaced = tls_under(stores_[index].in_force, properties_, listener);
+    if (replaced) listener.tls = TlsContext::open(*replaced, ignored);
+  }
+  for (const std::string& warning : of_file.warnings) report.warn(warning);
+  for (const std::string& fault : of_file.faults) {
+    listener.tls ? report.warn(fault + "; until then, the dynamic settings stand in for it")
+                 : report.refuse(fault);
+  }
+}
+
+Result<> NodeSecurity::check_new_stores(const config::NodeConfig& config,
+                                        const config::DynamicSettings& before,
+                                        const config::DynamicSettings& after,
+                                        std::span<const std::string> keys) {
+  const config::Properties& file = config.properties;
+  for (const Listener& listener : listeners_of(config)) {
+    const auto is_its_own = [&](const std::string& key) {
+      return config::is_store_setting(key, listener.endpoint.name);
+    };
+    if (!config::uses_tls(listener.endpoint.security_protocol) ||
+        std::ranges::none_of(keys, is_its_own))
+      continue;
+    const config::TlsConfig next = TRY(tls_under(after, file, listener));
+    for (const std::string& key : keys) {
+      if (is_its_own(key)) TRY(check_location_counts(key, next));
+    }
+    // The node has the stores of `before` only if it could take them up.
+    const config::TlsConfig first = tls_under({}, file, listener).value_or(next);
+    const config::TlsConfig last = tls_under(before, file, listener).value_or(first);
+    const bool has_last =
+        check_store_change(first, last, rules_for(listener, file, Pace::catching_up)).has_value();
+    TRY(check_store_change(has_last ? last : first, next,
+                           rules_for(listener, file, Pace::in_step)));
+  }
+  return {};
 }
 
 bool NodeSecurity::uses_tls() const {
@@ -127,18 +211,38 @@ bool NodeSecurity::serves_scram() const {
   });
 }
 
+void NodeSecurity::aim_at(config::DynamicSettings dynamic, Pace pace) {
+  wanted_ = std::move(dynamic);
+  pace_ = pace;
+}
+
+Result<bool> NodeSecurity::renew(const Listener& listener, Stores& stores) const {
+  const Result<config::TlsConfig> present = tls_under(stores.in_force, properties_, listener);
+  if (stores.in_force == wanted_) return listener.tls->renew(TRY(present), listener.own_hosts);
+
+  const auto change = [&]() -> Result<bool> {
+    const config::TlsConfig next = TRY(tls_under(wanted_, properties_, listener));
+    if (present && *present != next) {
+      TRY(check_store_change(*present, next, rules_for(listener, properties_, pace_)));
+    }
+    return listener.tls->renew(next, listener.own_hosts);
+  };
+  Result<bool> changed = change();
+  if (changed) {
+    stores.in_force = wanted_;
+  } else if (present && listener.tls->renew(*present, listener.own_hosts).value_or(false)) {
+    return true;  // The stores that it keeps must not go stale meanwhile.
+  }
+  return changed;
+}
+
 void NodeSecurity::renew_certificates() {
-  config::resolve_variables(properties_);  // A key or a password may come from a provider.
   for (std::size_t i = 0; i < listeners_.size(); ++i) {
-    const auto& [owner, endpoint, at_start, own_hosts, tls] = listeners_[i];
-    if (!tls) continue;
-    config::Report report;
-    const config::TlsConfig config =
-        config::read_listener_tls(properties_, endpoint, report, use_of(listeners_[i])).value();
-    const Result<bool> renewed =
-        report.faults.empty() ? tls->renew(config, own_hosts) : fail("{}", report.faults.front());
+    if (!listeners_[i].tls) continue;
+    const SecuredListener& endpoint = listeners_[i].endpoint;
+    const Result<bool> renewed = renew(listeners_[i], stores_[i]);
     const std::string complaint = renewed ? "" : renewed.error().message;
-    if (std::exchange(complaints_[i], complaint) != complaint && !renewed) {
+    if (std::exchange(stores_[i].complaint, complaint) != complaint && !renewed) {
       log::warn("The listener {} keeps its old certificates: {}", quote(endpoint.name), complaint);
     }
     if (renewed.value_or(false)) {

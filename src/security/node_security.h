@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/functional.h"
+#include "config/dynamic_settings.h"
 #include "config/security_config.h"
 #include "security/client_security.h"
 
@@ -19,11 +22,24 @@ class NodeSecurity {
     SecuredListener endpoint;
     config::ListenerSecurityConfig config;
     std::vector<std::string> own_hosts;
+    bool is_between_nodes = false;
     std::shared_ptr<TlsContext> tls;
   };
 
-  // Reads the settings and opens the stores. After a fault, it must not be used.
-  NodeSecurity(const config::NodeConfig& config, config::Report& report);
+  // A node that is catching up may see several changes as one, so it cannot ask that its new stores
+  // would get on with its old ones.
+  enum class Pace { in_step, catching_up };
+
+  // Reads the settings and opens the stores. After a fault, it must not be used. It asks for the
+  // `stored` settings only if the file's stores are unusable, since those may have been replaced.
+  NodeSecurity(const config::NodeConfig& config, config::Report& report,
+               Function<config::DynamicSettings()> stored = nullptr);
+
+  // Whether a running node would take up the stores that setting `keys` gives it. It blocks.
+  static Result<> check_new_stores(const config::NodeConfig& config,
+                                   const config::DynamicSettings& before,
+                                   const config::DynamicSettings& after,
+                                   std::span<const std::string> keys);
 
   [[nodiscard]] const std::vector<Listener>& listeners() const { return listeners_; }
   [[nodiscard]] const ClientSecurity& towards_peers() const { return towards_peers_; }
@@ -33,20 +49,29 @@ class NodeSecurity {
   [[nodiscard]] bool uses_tls() const;
   [[nodiscard]] bool serves_scram() const;
 
-  // Takes up any store that has changed, and logs the outcome. It blocks on files, and may run on
-  // another thread than the rest.
+  // These two may run on another thread than the rest. The second takes up any store that has
+  // changed, on disk or by the settings that were given to the first, and logs the outcome.
+  void aim_at(config::DynamicSettings dynamic, Pace pace);
   void renew_certificates();
 
  private:
-  const Listener& add(Listener::Owner owner, const SecuredListener& endpoint,
-                      const config::NodeConfig& config, config::Report& report);
+  struct Stores {
+    config::DynamicSettings in_force;
+    std::string complaint;  // The last about new ones.
+  };
+
+  static std::vector<Listener> listeners_of(const config::NodeConfig& config);
+  void open(std::size_t index, config::Report& report, Function<config::DynamicSettings()>& stored);
+  Result<bool> renew(const Listener& listener, Stores& stores) const;
 
   std::vector<Listener> listeners_;
   ClientSecurity towards_peers_;
   ClientSecurity towards_controllers_;
   ClientSecurity towards_brokers_;
   config::Properties properties_;
-  std::vector<std::string> complaints_;  // The last about each listener's new stores.
+  std::vector<Stores> stores_;  // For each listener.
+  config::DynamicSettings wanted_;
+  Pace pace_ = Pace::catching_up;
 };
 
 }  // namespace keelson::security

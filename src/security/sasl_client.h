@@ -10,10 +10,11 @@
 
 namespace keelson::security {
 
-// What we log in with. Connections share it, on one thread.
+// What we log in with. The connections of one loop share it.
 struct Credentials {
   config::LoginConfig config;
-  // From the last SCRAM login. Salting takes milliseconds, which a reconnect should not.
+  // From the last SCRAM login, for the login thread. Salting takes milliseconds, which a reconnect
+  // should not.
   SaltedPassword salted;
 };
 

@@ -74,6 +74,10 @@ void BrokerServer::on_metadata(broker::Metadata metadata) {
   });
 }
 
+void BrokerServer::limit(config::ConnectionLimits limits) {
+  loop_.post([this, limits = std::move(limits)]() mutable { listeners_.limit(std::move(limits)); });
+}
+
 void BrokerServer::shut_down(Task done) {
   loop_.post([this, done = std::move(done)]() mutable {
     broker_->shut_down(
@@ -89,10 +93,10 @@ std::unique_ptr<broker::Link> BrokerServer::connect(Peer peer, const Address& ad
 
 net::FrameHandler BrokerServer::serve(const Listeners::Secured& listener,
                                       const net::Channel& channel) {
-  return [this, gate = listeners_.gate_for(*realm_, listener, channel)](
+  return [this, admission = listeners_.admission_for(*realm_, listener, channel)](
              const Bytes& frame, net::Responder responder) mutable {
-    if (!Listeners::passes(gate, frame, responder)) return;
-    api::dispatch(*broker_, gate.origin(), frame,
+    if (!admission->passes(frame, responder)) return;
+    api::dispatch(*broker_, admission->origin(), frame,
                   [responder = std::move(responder)](api::BrokerReply reply) mutable {
                     if (!reply) return responder.close(reply.error().message);
                     *reply ? responder.send(std::move(**reply)) : responder.skip();

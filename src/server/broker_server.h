@@ -25,6 +25,7 @@ class BrokerServer final : private broker::Network {
 
   void start(broker::Identity identity);
   void on_metadata(broker::Metadata metadata);
+  void limit(config::ConnectionLimits limits);
   // `done` runs on the broker's thread.
   void shut_down(Task done);
 
@@ -40,7 +41,7 @@ class BrokerServer final : private broker::Network {
   net::EventLoop loop_;
   Worker syncs_{"log syncs"};
   Worker cleaner_{"log cleaner"};
-  Listeners listeners_{loop_, config_};
+  Listeners listeners_{loop_, config_, config_.broker.inter_broker_listener};
   std::unique_ptr<broker::Broker> broker_;
   std::unique_ptr<api::Realm> realm_;
   std::thread thread_;

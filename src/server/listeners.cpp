@@ -22,17 +22,33 @@ std::size_t descriptors_for_clients(config::Roles roles) {
 
 }  // namespace
 
-net::ListenerLimits Listeners::limits_of(const Secured& listener) const {
+Listeners::Listeners(net::EventLoop& loop, const config::NodeConfig& config,
+                     std::string inner_listener, const net::VoterScreen* voters)
+    : loop_(loop),
+      config_(config),
+      inner_listener_(std::move(inner_listener)),
+      voters_(voters),
+      token_credentials_(std::make_shared<security::TokenCredentials>(config.tokens.secret_key)),
+      quotas_(inner_listener_, [this] {
+        for (const auto& listener : bound_) listener->shed();
+      }) {}
+
+net::ListenerLimits Listeners::limits_of(const Secured& listener) {
   const std::size_t count = config_.controller_listeners.size() + config_.broker.listeners.size();
-  return {static_cast<std::size_t>(config_.network.request_bytes_max),
-          config_.network.connections_max_idle,
-          std::min<std::size_t>(config_.network.connections_max,
-                                descriptors_for_clients(config_.roles) / count),
-          static_cast<std::size_t>(config_.network.bytes_in_flight_max),
-          listener.config.sasl.has_value(),
-          listener.config.setup_timeout,
-          static_cast<std::size_t>(listener.config.setup_frame_bytes_max),
-          listener.config.refusal_delay};
+  const std::size_t descriptors = descriptors_for_clients(config_.roles) / count;
+  const std::size_t spare = std::min<std::size_t>(descriptors / 6, 256);
+  return {.frame_bytes_max = static_cast<std::size_t>(config_.network.request_bytes_max),
+          .idle_timeout = config_.network.connections_max_idle,
+          .connections_max = descriptors - (2 * spare),
+          .bytes_in_flight_max = static_cast<std::size_t>(config_.network.bytes_in_flight_max),
+          .awaits_login = listener.config.sasl.has_value(),
+          .setup_timeout = listener.config.setup_timeout,
+          .setup_frame_bytes_max = static_cast<std::size_t>(listener.config.setup_frame_bytes_max),
+          .refusal_delay = listener.config.refusal_delay,
+          .name = listener.endpoint.name,
+          .quotas = &quotas_,
+          .voters = listener.endpoint.name == inner_listener_ ? voters_ : nullptr,
+          .spare_connections = spare};
 }
 
 Result<> Listeners::bind(const security::NodeSecurity& security, Secured::Owner owner,
@@ -65,30 +81,13 @@ void Listeners::flush(Task done, std::size_t from) {
   });
 }
 
-api::LoginGate Listeners::gate_for(const api::Realm& realm, const Secured& listener,
-                                   const net::Channel& channel) {
+std::unique_ptr<Admission> Listeners::admission_for(const api::Realm& realm,
+                                                    const Secured& listener,
+                                                    const net::Channel& channel) {
   api::Origin origin(listener.endpoint.name, channel.peer(), node::ConnectionId(++connections_));
-  return {realm, listener.config, token_credentials_, std::move(origin), channel.peer_subject()};
-}
-
-bool Listeners::passes(api::LoginGate& gate, ByteView frame, net::Responder& responder) {
-  using Kind = api::LoginGate::Step::Kind;
-  std::optional<api::LoginGate::Step> step = gate.intercept(frame);
-  if (!step) return true;
-  switch (step->kind) {
-    case Kind::reply:
-      responder.send(std::move(step->frame).value());
-      break;
-    case Kind::admit:
-      responder.admit(std::move(step->frame).value());
-      break;
-    case Kind::refuse:
-      responder.refuse(std::move(step->frame), step->reason);
-      break;
-    case Kind::drop:
-      break;  // A responder that goes unused closes its connection.
-  }
-  return false;
+  return std::make_unique<Admission>(net::LoginThread::of(loop_),
+                                     api::LoginGate(realm, listener.config, token_credentials_,
+                                                    std::move(origin), channel.peer_subject()));
 }
 
 }  // namespace keelson::server

@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "api/login_gate.h"
+#include "net/connection_quotas.h"
 #include "net/listener.h"
 #include "security/node_security.h"
+#include "server/admission.h"
 
 namespace keelson::server {
 
@@ -16,29 +18,33 @@ class Listeners {
   using Secured = security::NodeSecurity::Listener;
   using Serve = std::function<net::FrameHandler(const Secured&, const net::Channel&)>;
 
-  Listeners(net::EventLoop& loop, const config::NodeConfig& config)
-      : loop_(loop), config_(config), token_credentials_(config.tokens.secret_key) {}
+  // Other nodes use `inner_listener`. On it, the connections that `voters` picks out have no limit.
+  Listeners(net::EventLoop& loop, const config::NodeConfig& config, std::string inner_listener,
+            const net::VoterScreen* voters = nullptr);
 
   // It fills in what `advertised` leaves to this machine: an empty host, and port 0.
   [[nodiscard]] Result<> bind(const security::NodeSecurity& security, Secured::Owner owner,
                               std::vector<SecuredListener>& advertised, const Serve& serve);
   [[nodiscard]] Result<> open();
+  void limit(config::ConnectionLimits limits) { quotas_.set_limits(std::move(limits)); }
   // `done` runs once the last responses have been written, or have had their chance.
   void flush(Task done, std::size_t from = 0);
   void close() { bound_.clear(); }
 
   // For a new connection.
-  [[nodiscard]] api::LoginGate gate_for(const api::Realm& realm, const Secured& listener,
-                                        const net::Channel& channel);
-  // False if the frame was the gate's to answer.
-  [[nodiscard]] static bool passes(api::LoginGate& gate, ByteView frame, net::Responder& responder);
+  [[nodiscard]] std::unique_ptr<Admission> admission_for(const api::Realm& realm,
+                                                         const Secured& listener,
+                                                         const net::Channel& channel);
 
  private:
-  [[nodiscard]] net::ListenerLimits limits_of(const Secured& listener) const;
+  [[nodiscard]] net::ListenerLimits limits_of(const Secured& listener);
 
   net::EventLoop& loop_;
   const config::NodeConfig& config_;
-  security::TokenCredentials token_credentials_;
+  std::string inner_listener_;
+  const net::VoterScreen* voters_;
+  std::shared_ptr<security::TokenCredentials> token_credentials_;  // The login thread's.
+  net::ConnectionQuotas quotas_;
   std::int64_t connections_ = 0;
   std::vector<std::unique_ptr<net::Listener>> bound_;
 };

@@ -11,9 +11,10 @@
 #include "base/version.h"
 #include "node/node.h"
 #include "server/broker_server.h"
-#include "server/certificate_watch.h"
+#include "server/fellow_controllers.h"
 #include "server/leave.h"
 #include "server/listeners.h"
+#include "server/live_settings.h"
 #include "server/monitor.h"
 #include "server/own_names.h"
 #include "server/peer_network.h"
@@ -29,7 +30,7 @@ class Server {
       : config_(std::move(config)),
         security_(security),
         network_(loop_, config_.node_id, config_.quorum.request_timeout, security.towards_peers()),
-        certificate_watch_(loop_, background_thread_, security) {
+        settings_(loop_, config_, security, std::bind_front(&Server::limit, this)) {
     config_.serves_scram = security.serves_scram();
     for (const int signal : {SIGTERM, SIGINT}) loop_.on_signal(signal, [this] { shut_down(); });
     loop_.on_signal(SIGUSR1, [this] { node_->step_down(); });
@@ -78,10 +79,12 @@ class Server {
               software_version(), config_.node_id, quote(identity.cluster_id),
               Address{first.host, first.port}, identity.metadata_dir.string(),
               node_->quorum().log().end().offset);
-    if (broker_) {
-      broker_->start({identity.cluster_id, node_->incarnation(), directories.log_dirs});
-      node_->subscribe(std::bind_front(&BrokerServer::on_metadata, broker_.get()));
-    }
+    settings_.start();
+    if (broker_) broker_->start({identity.cluster_id, node_->incarnation(), directories.log_dirs});
+    node_->subscribe([this](broker::Metadata metadata) {
+      settings_.follow(metadata.image);
+      if (broker_) broker_->on_metadata(std::move(metadata));
+    });
     return {};
   }
 
@@ -94,19 +97,26 @@ class Server {
  private:
   net::FrameHandler serve(const security::NodeSecurity::Listener& listener,
                           const net::Channel& channel) {
-    api::LoginGate gate = listeners_.gate_for(*realm_, listener, channel);
-    absl::Cleanup on_close = [this, id = gate.origin().connection] {
+    auto admission = listeners_.admission_for(*realm_, listener, channel);
+    absl::Cleanup on_close = [this, id = admission->origin().connection] {
       node_->broker_watch().on_closed(id);
     };
-    return [this, gate = std::move(gate), on_close = std::move(on_close)](
+    return [this, admission = std::move(admission), on_close = std::move(on_close)](
                const Bytes& frame, net::Responder responder) mutable {
-      if (!Listeners::passes(gate, frame, responder)) return;
-      api::dispatch(*node_, gate.origin(), frame,
+      if (!admission->passes(frame, responder)) return;
+      if (responder.has_open_claim() && fellows_.may_include(admission->origin()))
+        responder.vouch();
+      api::dispatch(*node_, admission->origin(), frame,
                     [responder = std::move(responder)](Result<Bytes> response) mutable {
                       response ? responder.send(*std::move(response))
                                : responder.close(response.error().message);
                     });
     };
+  }
+
+  void limit(const config::ConnectionLimits& limits) {
+    listeners_.limit(limits);
+    if (broker_) broker_->limit(limits);
   }
 
   void halt(const Error& error) {
@@ -138,8 +148,9 @@ class Server {
   Worker disk_thread_{"disk"};
   Worker background_thread_{"snapshots"};
   PeerNetwork network_;
-  CertificateWatch certificate_watch_;
-  Listeners listeners_{loop_, config_};
+  LiveSettings settings_;
+  FellowControllers fellows_{node_};
+  Listeners listeners_{loop_, config_, config_.quorum_listener.name, &fellows_};
   std::unique_ptr<node::Node> node_;
   std::unique_ptr<api::Realm> realm_;
   std::unique_ptr<BrokerServer> broker_;

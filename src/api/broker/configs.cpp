@@ -1,9 +1,9 @@
+#include <algorithm>
 #include <set>
 
 #include "api/broker/forwarding.h"
 #include "api/broker/handlers.h"
-#include "base/text.h"
-#include "config/broker_keys.h"
+#include "api/own_settings.h"
 #include "controller/config_resources.h"
 #include "controller/loggers.h"
 
@@ -12,38 +12,14 @@ namespace {
 
 using metadata::ConfigResourceType;
 
-// A controller writes down a broker's setting unchecked, since checking it is the broker's job.
-template <class Config>
-ApiResult<> check_broker_setting(const Config& setting) {
-  const config::Key* key = config::find_broker_key(setting.name);
-  if constexpr (requires { setting.config_operation; }) {
-    if (controller::ConfigOperation{setting.config_operation} ==
-        controller::ConfigOperation::remove)
-      return {};
-  }
-  if (key == nullptr || !setting.value) return {};
-  if (key->read_only && key->name == setting.name) {
-    return fail(ErrorCode::invalid_request,
-                "{} cannot change while a broker runs; set it in the broker's file.", setting.name);
-  }
-  const Result<std::string> parsed = key->parse(*setting.value);
-  if (parsed) return {};
-  return fail(ErrorCode::invalid_request, "{}: {}", setting.name, parsed.error().message);
-}
-
 // `settled` answers for resources that have been taken out of the request.
 template <class Request, class Outcome = typename Request::Response::Outcome>
 void alter(BrokerExchange exchange, Request request, std::vector<Outcome> settled = {}) {
-  std::erase_if(request.resources, [&](const auto& resource) {
-    if (ConfigResourceType{resource.resource_type} != ConfigResourceType::broker) return false;
-    return std::ranges::any_of(resource.configs, [&](const auto& setting) {
-      const ApiResult<> valid = check_broker_setting(setting);
-      if (!valid)
-        settled.push_back({valid.error().code, valid.error().message, resource.resource_type,
-                           resource.resource_name});
-      return !valid;
-    });
-  });
+  // A controller writes down unchecked what a broker forwards, since checking is the broker's job.
+  const auto is_judged = [](const auto& resource) { return is_for_nodes(resource); };
+  std::ranges::move(take_refused_settings(exchange.image(), exchange.context().config,
+                                          exchange.caller, request, is_judged),
+                    std::back_inserter(settled));
   if (request.resources.empty())
     return exchange.respond(typename Request::Response{.responses = std::move(settled)});
   forward_and(std::move(exchange), std::move(request),

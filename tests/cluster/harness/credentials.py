@@ -1,6 +1,7 @@
 """TLS and SASL for the raw client."""
 
 import base64
+import functools
 import hashlib
 import hmac
 import ssl
@@ -11,6 +12,8 @@ from tests.cluster.harness.wire import Connection, Message
 
 PLAIN_MODULE = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule required"
+
+salted_password = functools.cache(hashlib.pbkdf2_hmac)
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,13 @@ class Login:
         if self.mechanism == "PLAIN":
             return say(f"\0{self.user}\0{self.password}")
         first = f"n={self.user},r=nonce" + (",tokenauth=true" if self.is_token else "")
-        return say(self._prove(first, say(f"n,,{first}")["auth_bytes"].decode()))
+        return say(self.prove(first, say(f"n,,{first}")["auth_bytes"].decode()))
 
-    def _prove(self, first: str, challenge: str) -> str:
+    def prove(self, first: str, challenge: str) -> str:
         digest = f"sha{self.mechanism[-3:]}"
         given = dict(part.split("=", 1) for part in challenge.split(","))
         salt = base64.b64decode(given["s"])
-        salted = hashlib.pbkdf2_hmac(digest, self.password.encode(), salt, int(given["i"]))
+        salted = salted_password(digest, self.password.encode(), salt, int(given["i"]))
         key = hmac.digest(salted, b"Client Key", digest)
         final = f"c=biws,r={given['r']}"
         transcript = f"{first},{challenge},{final}".encode()

@@ -1,0 +1,88 @@
+#include "security/store_change.h"
+
+#include <memory>
+
+#include <openssl/x509v3.h>
+
+#include "base/text.h"
+#include "security/openssl.h"
+#include "security/subject_name.h"
+#include "security/tls_context.h"
+
+namespace keelson::security {
+namespace {
+
+// Null if it has none.
+Owned<X509> certificate_of(const TlsContext& context) {
+  const std::unique_ptr<SSL, decltype(&SSL_free)> connection(context.for_server(), SSL_free);
+  const X509* own = SSL_get_certificate(connection.get());
+  return Owned<X509>(own != nullptr ? X509_dup(own) : nullptr);
+}
+
+bool has_every_name_of(const X509& next, const X509& old) {
+  const auto names_in = [](const X509& certificate) {
+    void* names = X509_get_ext_d2i(&certificate, NID_subject_alt_name, nullptr, nullptr);
+    return std::unique_ptr<GENERAL_NAMES, decltype(&GENERAL_NAMES_free)>(
+        static_cast<GENERAL_NAMES*>(names), GENERAL_NAMES_free);
+  };
+  const auto wanted = names_in(old);
+  const auto present = names_in(next);
+  for (int i = 0; i < sk_GENERAL_NAME_num(wanted.get()); ++i) {
+    bool is_present = false;
+    for (int j = 0; j < sk_GENERAL_NAME_num(present.get()); ++j) {
+      is_present |= GENERAL_NAME_cmp(sk_GENERAL_NAME_value(wanted.get(), i),
+                                     sk_GENERAL_NAME_value(present.get(), j)) == 0;
+    }
+    if (!is_present) return false;
+  }
+  return true;
+}
+
+Result<> check_same_identity(const X509* old, const X509* next, const StoreChangeRules& rules) {
+  if (old == nullptr) return {};
+  if (next == nullptr) return fail("the listener would be left without a key");
+  if (rules.keeps_subject && subject_of(*next) != subject_of(*old)) {
+    return fail(
+        "its certificate is of {} and not of {}; keep the subject, or put "
+        "ssl.allow.dn.changes=true in the node's file",
+        quote(subject_of(*next)), quote(subject_of(*old)));
+  }
+  if (rules.keeps_names && !has_every_name_of(*next, *old)) {
+    return fail(
+        "its certificate lacks a name that the old one has; keep them all, or put "
+        "ssl.allow.san.changes=true in the node's file");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> check_store_change(const config::TlsConfig& before, const config::TlsConfig& after,
+                            const StoreChangeRules& rules) {
+  config::Report report;
+  const std::shared_ptr<TlsContext> next = TlsContext::open(after, report);
+  if (!next) return fail("{}", report.faults.front());
+  const std::shared_ptr<TlsContext> old = TlsContext::open(before, report);
+  if (!old) return {};
+
+  const Result<> same =
+      check_same_identity(certificate_of(*old).get(), certificate_of(*next).get(), rules);
+  if (!same) return fail("{}: {}", after.key_store.setting, same.error().message);
+  TRY(old->renew(after, rules.own_hosts));
+  if (!rules.meets_old_stores) return {};
+
+  config::TlsConfig as_server = after;
+  as_server.trust_store = before.trust_store;
+  config::TlsConfig as_client = before;
+  as_client.trust_store = after.trust_store;
+  for (const config::TlsConfig& meeting : {as_server, as_client}) {
+    if (old->renew(meeting, rules.own_hosts)) continue;
+    return fail(
+        "{}: nodes with the old stores and with the new would turn each other away; trust both "
+        "authorities on every node first, and then change the key stores",
+        after.key_store.setting);
+  }
+  return {};
+}
+
+}  // namespace keelson::security

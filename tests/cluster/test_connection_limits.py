@@ -1,0 +1,165 @@
+"""Kafka's limits on connections, from the file and from the log, and whom they spare."""
+
+import select
+import socket
+from contextlib import ExitStack
+
+import pytest
+
+from tests.cluster.harness.dynamic_settings import CLUSTER, alter, alteration
+from tests.cluster.harness.endpoint import set_quota
+from tests.cluster.harness.errors import errors_in
+from tests.cluster.harness.node import Kind
+from tests.cluster.harness.ports import free_ports
+from tests.cluster.harness.programs import keelson
+from tests.cluster.harness.security import PLAINTEXT, sasl_ssl
+from tests.cluster.harness.waiting import wait_for
+from tests.cluster.harness.wire import CLOSED, Connection
+
+# The harness and the nodes come from 127.0.0.1.
+GUEST, OTHER_GUEST = "127.0.0.2", "127.0.0.3"
+
+
+class Guest(Connection):
+    def __init__(self, port, source):
+        self.socket = socket.create_connection(("127.0.0.1", port), 30, (source, 0))
+
+
+def is_served(connection):
+    try:
+        return connection.call("ApiVersions", {}, 0)["error_code"] == 0
+    except CLOSED:
+        return False
+
+
+def room(port, source=GUEST, tries=6):
+    """How many connections at once are served."""
+    with ExitStack() as stack:
+        return sum(is_served(stack.enter_context(Guest(port, source))) for _ in range(tries))
+
+
+def wait_for_room(count, port, source=GUEST):
+    wait_for(f"room for {count}", lambda: room(port, source) == count)
+
+
+def started(cluster):
+    cluster.start()
+    return cluster.write("active")
+
+
+def test_an_address_has_the_limit_of_its_node_or_else_the_clusters_or_else_the_files(make_quorum):
+    overrides = {"max.connections.per.ip.overrides": f"localhost:100, {OTHER_GUEST}:5"}
+    cluster = make_quorum(1, settings={"max.connections.per.ip": 1} | overrides)
+    node = started(cluster)
+    assert (room(node.port), room(node.port, OTHER_GUEST)) == (1, 5)
+
+    alter(node, node.id, {"max.connections.per.ip": 3})
+    alter(node, CLUSTER, {"max.connections.per.ip": 2})
+    wait_for_room(3, node.port)
+    node.kill()
+    cluster.start()
+    wait_for_room(3, node.port)
+    alter(node, node.id, {"max.connections.per.ip": None})
+    wait_for_room(2, node.port)
+    alter(node, CLUSTER, {"max.connections.per.ip": None})
+    wait_for_room(1, node.port)
+
+
+def test_a_lower_max_connections_closes_those_that_have_been_idle_longest(make_quorum):
+    node = started(make_quorum(1))
+    with ExitStack() as stack:
+        admin, *guests = [stack.enter_context(node.connect()) for _ in range(5)]
+        assert all(map(is_served, guests))
+        response = admin.call("IncrementalAlterConfigs", alteration(1, {"max.connections": 2}))
+        assert not errors_in(response)
+        assert [guest.socket.recv(1) for guest in guests[:-1]] == [b""] * 3
+        assert is_served(guests[-1]) and is_served(admin)
+
+
+def test_an_address_over_its_creation_rate_is_turned_away(make_quorum):
+    # Ten windows' worth may come at once, and none of these windows ends during the test.
+    windows = {"quota.window.num": 3, "quota.window.size.seconds": 30}
+    node = started(make_quorum(1, settings=windows))
+    entity = [{"entity_type": "ip", "entity_name": GUEST}]
+    ops = [{"key": "connection_creation_rate", "value": 1}]
+    assert not errors_in(
+        node.ask("AlterClientQuotas", {"entries": [{"entity": entity, "ops": ops}]})
+    )
+
+    def is_turned_away():
+        with ExitStack() as stack:
+            guests = [stack.enter_context(Guest(node.port, GUEST)) for _ in range(70)]
+            guests[-1].send("ApiVersions", {}, 0)
+            assert room(node.port, OTHER_GUEST) == 6
+            if not select.select([guests[-1].socket], [], [], 30)[0]:
+                raise TimeoutError
+            try:
+                return not guests[-1].receive("ApiVersions", 0)
+            except CLOSED:
+                return True
+
+    wait_for("the quota", is_turned_away)
+
+
+@pytest.mark.parametrize("prefix", ["", "listener.name.controller."])
+def test_connections_over_a_listeners_creation_rate_wait_for_their_turn(make_quorum, prefix):
+    limit = {f"{prefix}max.connection.creation.rate": 1, "quota.window.num": 21}
+    node = started(make_quorum(1, settings=limit))
+    with ExitStack() as stack:
+        regular = stack.enter_context(node.connect())
+        guests = [stack.enter_context(Guest(node.port, GUEST)) for _ in range(40)]
+        guests[-1].send("ApiVersions", {}, 0)
+        assert not errors_in(regular.call("AlterClientQuotas", set_quota("meanwhile")))
+        assert select.select([guests[-1].socket], [], [], 0)[0] == []
+
+        lifted = alteration(CLUSTER, {f"{prefix}max.connection.creation.rate": 1000})
+        assert not errors_in(regular.call("IncrementalAlterConfigs", lifted))
+        assert guests[-1].receive("ApiVersions", 0)["error_code"] == 0
+
+
+@pytest.mark.keelson_only
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_no_limit_keeps_the_voters_apart(make_quorum, authority, is_secure):
+    security = sasl_ssl(authority, "SCRAM-SHA-256") if is_secure else PLAINTEXT
+    closed = {
+        "max.connections": 0,
+        "max.connection.creation.rate": 0,
+        "max.connections.per.ip": 0,
+        "max.connections.per.ip.overrides": f"{GUEST}:1",
+    }
+    cluster = make_quorum(3, security=security, settings=closed)
+    for node in cluster.controllers:
+        node.start()
+
+    def has_committed(node):
+        dump = keelson("dump-log", "--cluster-metadata-decoder", "--files", *node.segments())
+        return dump.stdout.count("REGISTER_CONTROLLER_RECORD") >= 3
+
+    for node in cluster.controllers:
+        wait_for("the controllers to register", lambda n=node: n.segments() and has_committed(n))
+        assert not node.answers()
+
+
+@pytest.mark.keelson_only
+def test_clients_make_room_for_the_listener_between_brokers(make_quorum):
+    cluster = make_quorum(1)
+    node, [outer] = cluster.add_broker(kind=Kind.KEELSON), free_ports(1)
+    node.configure(
+        {
+            "listeners": f"{node.settings['listeners']},OUTER://127.0.0.1:{outer}",
+            "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,"
+            "OUTER:PLAINTEXT",
+        }
+    )
+    cluster.start()
+    alter(node, node.id, {"listener.name.outer.max.connections": 4})
+    wait_for_room(4, outer)
+    alter(node, CLUSTER, {"max.connections": 50})
+    alter(node, node.id, {"max.connections": 2})
+    wait_for_room(2, outer)
+
+    with Guest(outer, GUEST) as older, Guest(outer, GUEST) as newer:
+        assert is_served(older) and is_served(newer)
+        with node.connect() as inner:
+            assert is_served(inner)
+            assert (is_served(older), is_served(newer)) == (False, True)
