@@ -24,7 +24,7 @@ Command status_command() {
               "Show a cluster's health, and each problem's remedy; exits 0, 1 (degraded) or 2 (no "
               "leader)",
           .example = "keelson status --bootstrap-controller localhost:9093 --watch",
-          .options = controller_options({{"--watch", 0, "", "Print it again every second"},
+          .options = controller_options({{"--watch", 0, "", "Look again after each second"},
                                          {"--json", 0, "", "As one line of JSON"}}),
           .run = status};
 }

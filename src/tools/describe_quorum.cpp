@@ -47,6 +47,24 @@ std::int64_t lag_millis(const Replica& leader, const Replica& follower) {
 
 }  // namespace
 
+std::vector<Address> QuorumReport::addresses_of(NodeId voter) const {
+  std::vector<Address> addresses;
+  const auto node = std::ranges::find(nodes, voter, &DescribeQuorumResponse::Node::node_id);
+  if (node == nodes.end()) return addresses;
+  for (const Listener& listener : node->listeners)
+    addresses.push_back({listener.host, listener.port});
+  return addresses;
+}
+
+const DescribeQuorumResponse::Replica* QuorumReport::find_voter(NodeId id) const {
+  const auto voter = std::ranges::find(quorum.current_voters, id, &Replica::replica_id);
+  return voter != quorum.current_voters.end() ? &*voter : nullptr;
+}
+
+bool QuorumReport::has_voter(const ReplicaKey& key) const {
+  return std::ranges::count(quorum.current_voters, key, key_of) > 0;
+}
+
 Result<QuorumReport> to_report(const DescribeQuorumResponse& response, Timestamp received_at) {
   if (const ErrorCode error = client::routing_error(response); error != ErrorCode::none) {
     return fail("the controller answered DescribeQuorum with {}", error);

@@ -3,6 +3,7 @@
 #include "raft/wire.h"
 #include "tools/describe_quorum.h"
 #include "tools/progress.h"
+#include "tools/recovery/leap.h"
 
 namespace keelson::tools {
 namespace {
@@ -41,8 +42,6 @@ Result<> take_batches(Bytes& bytes, LogEnd id, std::optional<Replayed>& state) {
 
 }  // namespace
 
-FetchRequest probing_fetch() { return anonymous(raft::Fetch{.max_bytes = 1}); }
-
 Result<> LiveLog::catch_up(client::Admin& admin) {
   constexpr int attempts_max = 40;
   Progress progress("Fetching the log");
@@ -71,12 +70,21 @@ Result<bool> LiveLog::fetch(client::Admin& admin, Epoch epoch) {
   if (const auto* fetched = std::get_if<raft::Fetched>(&reply.body)) {
     for (const RecordBatch& batch : fetched->batches) {
       if (batch.end_offset() > reply.high_watermark) break;
-      if (starts_epoch(batch) && batch.base_offset() > Offset(0))
-        elections_.push_back(batch.header().max_timestamp);
+      if (starts_epoch(batch) && batch.base_offset() > Offset(0)) note_election(batch);
       TRY(state_.add(batch));
     }
   }
   return state_.end > from;
+}
+
+// A rebuild leaves a snapshot that is far ahead and has no controller, and an election follows it.
+void LiveLog::note_election(const RecordBatch& batch) {
+  if (batch.base_offset() == snapshot_end_ && snapshot_end_.value >= Leap::offsets_min &&
+      state_.image().controllers.size() == 0) {
+    rebuilt_at_ = snapshot_end_;
+    elections_.clear();
+  }
+  elections_.push_back(batch.header().max_timestamp);
 }
 
 Result<bool> LiveLog::fetch_snapshot(client::Admin& admin, Epoch epoch, LogEnd id) {
@@ -97,6 +105,7 @@ Result<bool> LiveLog::fetch_snapshot(client::Admin& admin, Epoch epoch, LogEnd i
   if (!loaded || !unread.empty())
     return fail("the leader's snapshot at offset {} is cut short", id.offset);
   state_ = *std::move(loaded);
+  snapshot_end_ = id.offset;
   return true;
 }
 

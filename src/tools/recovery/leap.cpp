@@ -11,7 +11,7 @@ namespace {
 // A lone Kafka 3.9 voter uses up an epoch a second, for as long as it is left running. Growing with
 // time also puts a second rebuild from one backup past the first.
 constexpr std::int32_t epochs_min = 100'000;
-constexpr std::int64_t offsets_per_epoch = 10'000;
+constexpr std::int64_t offsets_per_epoch = Leap::offsets_min / epochs_min;
 constexpr Duration age_max = 5 * 365 * 24h;  // More than that is a wrong clock.
 // Raft lets no request leap past this.
 constexpr std::int32_t epoch_max = 1 << 30;

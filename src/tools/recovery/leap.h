@@ -7,6 +7,8 @@ namespace keelson::tools {
 // How far a rebuilt quorum skips ahead, so that it reuses no number that the lost one gave out.
 class Leap {
  public:
+  static constexpr std::int64_t offsets_min = 1'000'000'000;
+
   // The lost quorum may have run for `age` after the last that we know of it.
   explicit Leap(Duration age);
 

@@ -20,6 +20,17 @@ std::int16_t newest_version(const std::vector<FeatureRange>& features) {
   return found != features.end() ? found->max_supported_version : level_of(MetadataVersion::oldest);
 }
 
+// Kafka's unclean election takes the first live replica, even one that is only being added.
+bool is_moving_without_leader(const metadata::Image& image) {
+  bool found = false;
+  for (const auto& [id, topic] : image.topics) {
+    topic.partitions.for_each_leaderless([&](std::int32_t, const metadata::Partition& partition) {
+      found = found || !partition.adding_replicas.empty();
+    });
+  }
+  return found;
+}
+
 Problem without_leader(const Observation& seen) {
   const auto answering = seen.answering();
   if (answering == 0) {
@@ -31,8 +42,9 @@ Problem without_leader(const Observation& seen) {
     return {Health::no_leader, "no_leader",
             fmt::format("{} controllers answer, but none as the leader: {}.", answering,
                         seen.metadata.error().message),
-            "Their logs say what each is waiting for. Check that they reach each other, and that "
-            "you may describe the cluster."};
+            "Start any voter that is down, since one that has lost its log does not vote. Their "
+            "logs say what each is waiting for. Check that they reach each other, and that you may "
+            "describe the cluster."};
   }
   return {Health::no_leader, "no_majority",
           fmt::format("There is no majority: {} of {} controllers answer.", answering,
@@ -43,16 +55,19 @@ Problem without_leader(const Observation& seen) {
 
 class Diagnosis {
  public:
-  Diagnosis(const Observation::Quorum& quorum, const Result<Observation::Metadata>& metadata)
-      : quorum_(quorum) {
+  explicit Diagnosis(const Observation& seen) : quorum_(seen.quorum.value()) {
+    for (const Contact& rival : seen.rivals) report_rival(rival);
     check_voters();
+    const auto& metadata = seen.metadata;
     if (!metadata) {
       add(Health::degraded, "no_metadata",
           fmt::format("Brokers and partitions are unknown: {}.", metadata.error().message),
           "Remove that cause, and ask again.");
       return;
     }
+    check_partitions(*metadata);
     check_brokers(*metadata);
+    check_observers(metadata->image);
     check_layout(*metadata);
     check_registrations(metadata->image);
     if (metadata->recent_elections >= flapping_elections) {
@@ -73,67 +88,152 @@ class Diagnosis {
 
   [[nodiscard]] const Replica* fetching(NodeId id) const {
     const auto found = std::ranges::find_if(quorum_.replicas, [&](const Replica& replica) {
-      return replica.key.id == id && replica.is_up();
+      return replica.key.id == id && replica.is_up;
     });
     return found != quorum_.replicas.end() ? &*found : nullptr;
   }
 
+  [[nodiscard]] bool is_static() const { return quorum_.replicas.front().key.directory.is_zero(); }
+
+  void report_rival(const Contact& rival) {
+    const auto& other = rival.quorum.value().quorum;
+    add(Health::degraded, "two_quorums",
+        fmt::format("Another quorum has this cluster id: node {} leads it at {}, in epoch {}.",
+                    other.leader_id, rival.address, other.leader_epoch),
+        "Restart no broker, and stop the controllers of the quorum that the brokers do not follow. "
+        "Keep their directories, and see docs/recovery.md.");
+  }
+
   void check_voters() {
-    if (quorum_.failures_tolerated() < 0) {
+    if (2 * quorum_.voters_up() <= quorum_.voters()) {
       add(Health::no_leader, "no_majority",
           "There is no majority: the leader can commit nothing, and is about to resign.",
           "Start the other voters on their own directories, and do not format them.");
     }
     for (const Replica& voter : quorum_.replicas) {
-      if (!voter.is_voter || voter.is_up()) continue;
-      const auto& [id, directory] = voter.key;
-      if (const Replica* successor = fetching(id)) {
-        add(Health::degraded, "new_disk",
-            fmt::format("Voter {} is back with a new disk, {}, and has no vote.", id,
-                        successor->key.directory),
-            fmt::format("Run `keelson metadata-quorum --bootstrap-controller HOST:PORT "
-                        "remove-controller -i {} -d {}`, and then "
-                        "`add-controller` on its host.",
-                        id, directory));
-      } else {
-        add(Health::degraded, "voter_down",
-            fmt::format("Voter {} is down: it has not fetched {}.", id,
-                        voter.silence ? "for " + rough_span(*voter.silence) : "from this leader"),
-            "Start it. If it is running, its log says why it cannot reach the leader.");
-      }
+      if (voter.is_voter) voter.is_up ? check_running_voter(voter) : report_missing_voter(voter);
+    }
+    if (!quorum_.unchecked.empty()) {
+      add(Health::healthy, "addresses_unchecked",
+          fmt::format("These addresses of voters do not answer from here, and are taken on trust: "
+                      "{}.",
+                      fmt::join(quorum_.unchecked, ", ")),
+          "To check them, run this on a controller's host.");
     }
     if (quorum_.voters() % 2 == 0) {
       add(Health::healthy, "even_voters",
           fmt::format("There is an even number of voters: {} outlive no more failures than {}.",
                       quorum_.voters(), quorum_.voters() - 1),
-          "Add or remove one.");
+          is_static() ? "Make the quorum dynamic, as docs/operations.md says, and then add or "
+                        "remove one."
+                      : "Add or remove one.");
     }
   }
 
-  void check_brokers(const Observation::Metadata& metadata) {
-    NodeIds fenced;
-    for (const auto& [id, broker] : metadata.image.brokers) {
-      if (broker.fenced) fenced.push_back(id);
+  void check_running_voter(const Replica& voter) {
+    if (voter.address_fault) {
+      add(Health::degraded, "voter_unreachable",
+          fmt::format("Voter {} fetches, but could not be called in an election: {}.", voter.key.id,
+                      *voter.address_fault),
+          fmt::format("Correct its advertised.listeners{}, and restart it before any other voter. "
+                      "If the address is right, open the way to it.",
+                      is_static() ? " or its entry in controller.quorum.voters" : ""));
     }
-    if (!fenced.empty()) {
-      add(Health::degraded, "broker_down",
-          fmt::format("These brokers are fenced: {}.", ids(fenced)),
-          "Start them. For one that is gone for good, move its partitions and run `keelson cluster "
-          "unregister --bootstrap-controller HOST:PORT --id ID`.");
+    if (!voter.has_caught_up) {
+      add(Health::degraded, "voter_behind",
+          fmt::format("Voter {} is still catching up with the log.", voter.key.id),
+          "Wait for it, and stop no other voter meanwhile.");
     }
+  }
+
+  void report_missing_voter(const Replica& voter) {
+    const auto& [id, directory] = voter.key;
+    if (const Replica* successor = fetching(id)) {
+      return add(
+          Health::degraded, "new_disk",
+          fmt::format("Voter {} is back with a new disk, {}, and has no vote.", id,
+                      successor->key.directory),
+          fmt::format("Run `keelson metadata-quorum --bootstrap-controller HOST:PORT "
+                      "remove-controller -i {} -d {}`, and then `add-controller` on its host.",
+                      id, directory));
+    }
+    add(Health::degraded, "voter_down",
+        fmt::format("Voter {} is down: it has not fetched {}.", id,
+                    voter.silence ? "for " + rough_span(*voter.silence) : "from this leader"),
+        "Start it. If it is running, its log says why it cannot reach the leader.");
+  }
+
+  void check_partitions(const Observation::Metadata& metadata) {
     if (const std::int64_t count = metadata.census.offline; count > 0) {
       add(Health::degraded, "offline_partitions",
           fmt::format("Partitions without a leader: {}.", count),
-          "Start a broker that last had all their records. `keelson topics --describe "
-          "--unavailable-partitions --bootstrap-controller HOST:PORT` names those under Elr.");
+          fmt::format(
+              "Start a broker that last had all their records. `keelson topics --describe "
+              "--unavailable-partitions --bootstrap-controller HOST:PORT` names those under Isr "
+              "or Elr. Only if they are gone for good, {}elect a surviving replica, which loses "
+              "the "
+              "records that it lacks: `keelson leader-election --bootstrap-controller HOST:PORT "
+              "--election-type unclean --topic TOPIC --partition N`. Start no move until then.",
+              is_moving_without_leader(metadata.image)
+                  ? "repeat each move that is under way, with --additional and a surviving replica "
+                    "first in the list, and then "
+                  : ""));
     }
     if (const std::int64_t count = metadata.census.under_replicated; count > 0) {
       add(Health::degraded, "under_replicated",
           fmt::format("Partitions with a replica out of sync: {}.", count),
           "`keelson topics --describe --under-replicated-partitions --bootstrap-controller "
-          "HOST:PORT` shows which brokers are "
-          "missing from the ISRs.");
+          "HOST:PORT` shows which brokers are missing from the ISRs.");
     }
+  }
+
+  void report_nodes(const NodeIds& nodes, std::string_view kind, std::string_view state,
+                    std::string remedy) {
+    if (nodes.empty()) return;
+    add(Health::degraded, kind, fmt::format("These {}: {}.", state, ids(nodes)), std::move(remedy));
+  }
+
+  void check_brokers(const Observation::Metadata& metadata) {
+    NodeIds stopped;
+    NodeIds kept_out;
+    NodeIds silent;
+    for (const auto& [id, broker] : metadata.image.brokers) {
+      const bool runs = fetching(id) != nullptr;
+      if (broker.fenced) (runs ? kept_out : stopped).push_back(id);
+      if (!broker.fenced && !runs) silent.push_back(id);
+    }
+    report_nodes(stopped, "broker_down", "brokers are fenced",
+                 fmt::format("Start them. For one that is gone for good, {}move its partitions "
+                             "and run `keelson cluster unregister --bootstrap-controller "
+                             "HOST:PORT --id ID`.",
+                             metadata.census.offline > 0
+                                 ? "first give every partition a leader, as above. Only then "
+                                 : ""));
+    report_nodes(kept_out, "broker_down", "brokers run, but are fenced",
+                 "Wait for one that is starting or stopping. Restart the others, one at a time; "
+                 "the leader's log says why they are kept out.");
+    report_nodes(silent, "broker_silent", "brokers are not fenced yet, but do not fetch",
+                 "Start them. If one is running, its log says why it cannot reach the leader.");
+    report_nodes(metadata.unconfirmed, "just_rebuilt",
+                 "brokers have had no time to be fenced since the quorum was rebuilt, and may "
+                 "need a restart",
+                 "Ask again once broker.session.timeout.ms has passed.");
+  }
+
+  void check_observers(const metadata::Image& image) {
+    // Until controllers register, one that does not vote looks the same as such a broker.
+    if (!image.supports(MetadataVersion::controller_registration)) return;
+    NodeIds unknown;
+    for (const Replica& replica : quorum_.replicas) {
+      const NodeId id = replica.key.id;
+      if (!replica.is_voter && replica.is_up && !image.brokers.contains(id) &&
+          !image.controllers.contains(id))
+        unknown.push_back(id);
+    }
+    report_nodes(unknown, "not_registered", "nodes run, but are not registered",
+                 "Wait for one that is starting. Restart a broker that is newer than the copy "
+                 "that the quorum was rebuilt from. If the controllers were formatted again, "
+                 "restart none, and see docs/recovery.md.");
   }
 
   void check_layout(const Observation::Metadata& metadata) {
@@ -179,8 +279,9 @@ class Diagnosis {
           fmt::format("The {} {} is not running, and its registration keeps metadata.version from "
                       "rising past {}.",
                       role, id, version ? to_string(*version) : fmt::to_string(newest)),
-          fmt::format("Start it on a newer release or, if it is gone for good, run `keelson "
+          fmt::format("Start it on a newer release or, if it is gone for good{}, run `keelson "
                       "cluster unregister{} --bootstrap-controller HOST:PORT --id {}`.",
+                      role == "broker" ? " and its partitions have been moved" : "",
                       role == "broker" ? "" : "-controller", id));
     }
   }
@@ -193,7 +294,7 @@ class Diagnosis {
 
 std::vector<Problem> diagnose(const Observation& seen) {
   if (!seen.quorum) return {without_leader(seen)};
-  std::vector<Problem> problems = Diagnosis(*seen.quorum, seen.metadata).take();
+  std::vector<Problem> problems = Diagnosis(seen).take();
   std::ranges::stable_sort(problems, std::greater(), &Problem::health);
   return problems;
 }

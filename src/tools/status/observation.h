@@ -1,7 +1,7 @@
 #pragma once
 
 #include "metadata/census.h"
-#include "tools/describe_quorum.h"
+#include "tools/contacts.h"
 #include "tools/metadata/live_log.h"
 
 namespace keelson::tools {
@@ -11,39 +11,41 @@ struct Observation {
   struct Replica {
     ReplicaKey key;
     bool is_voter = false;
-    std::optional<Address> address;
+    bool is_up = false;  // It has fetched since we began to look.
+    bool has_caught_up = false;
     std::optional<std::int64_t> lag;  // Neither is known of one that has not fetched.
     std::optional<Duration> silence;
 
-    // Kafka's leader holds a fetch for half a second.
-    [[nodiscard]] bool is_up() const { return silence && *silence < 2s; }
+    // Of a voter: where the voter set has it, where its registration has, and what is wrong there.
+    std::optional<Address> address;
+    std::optional<Address> advertised;
+    std::optional<std::string> address_fault;
   };
   struct Quorum {
     NodeId leader;
     Offset high_watermark;
     std::vector<Replica> replicas;  // Voters first.
+    // Addresses of voters that do not answer, which may be due to where we are.
+    std::set<Address> unchecked;
 
     [[nodiscard]] int voters() const;
-    // Negative if the leader has already lost its majority.
+    [[nodiscard]] int voters_up() const;
     [[nodiscard]] int failures_tolerated() const;
-  };
-  // A controller that was asked directly, for want of a leader.
-  struct Contact {
-    std::optional<NodeId> id;
-    Address address;
-    Result<Epoch> epoch;
   };
   struct Metadata {
     metadata::Image image;
     metadata::Census census;
     int recent_elections = 0;
+    // Brokers that are unfenced only on the word of the copy that the quorum was rebuilt from.
+    NodeIds unconfirmed;
   };
   static constexpr Duration recently = 10min;
 
   std::string cluster_id;
   std::optional<Epoch> epoch;
   std::optional<Quorum> quorum;
-  std::vector<Contact> contacts;
+  std::vector<Contact> rivals;    // The leaders of other quorums with this cluster id.
+  std::vector<Contact> contacts;  // Only for want of a leader.
   Result<Metadata> metadata = tl::unexpected(Error());
 
   [[nodiscard]] std::ptrdiff_t answering() const;  // Of the contacts.

@@ -50,12 +50,12 @@ std::string replica_table(const Observation& seen) {
 
 std::string contact_table(const Observation& seen) {
   std::string text;
-  for (const auto& [id, address, epoch] : seen.contacts) {
-    const std::string answer = !epoch ? epoch.error().message
-                               : *epoch < Epoch(0)
-                                   ? fmt::format("{}: answers", address)
-                                   : fmt::format("{}: answers, in epoch {}", address, *epoch);
-    text += fmt::format("{:>6}  {}\n", id ? fmt::to_string(id->value) : "?", answer);
+  for (const Contact& contact : seen.contacts) {
+    std::string answer =
+        contact.answers() ? fmt::format("{}: answers", contact.address) : contact.why;
+    if (contact.epoch) answer += fmt::format(", in epoch {}", *contact.epoch);
+    text +=
+        fmt::format("{:>6}  {}\n", contact.id ? fmt::to_string(contact.id->value) : "?", answer);
   }
   return text;
 }
@@ -71,9 +71,9 @@ std::string to_text(const Observation& seen, const std::vector<Problem>& problem
     line("Leader", fmt::format("{}, in epoch {}, committed up to offset {}", quorum->leader,
                                seen.epoch.value(), quorum->high_watermark));
     const int spare = quorum->failures_tolerated();
-    line("Voters", fmt::format("{} of {} up; the quorum can take {} more failure{}",
-                               spare + (quorum->voters() / 2) + 1, quorum->voters(),
-                               std::max(spare, 0), spare == 1 ? "" : "s"));
+    line("Voters",
+         fmt::format("{} of {} up; the quorum can take {} more failure{}", quorum->voters_up(),
+                     quorum->voters(), spare, spare == 1 ? "" : "s"));
   }
   if (seen.metadata) {
     const metadata::Census& census = seen.metadata->census;
@@ -103,7 +103,7 @@ std::string to_json(const Observation& seen, const std::vector<Problem>& problem
       {"epoch", or_null(seen.epoch, number)},
       {"highWatermark",
        or_null(seen.quorum, [](const auto& quorum) { return quorum.high_watermark.value; })},
-      {"failuresTolerated", seen.quorum ? std::max(seen.quorum->failures_tolerated(), 0) : 0},
+      {"failuresTolerated", seen.quorum ? seen.quorum->failures_tolerated() : 0},
       {"brokers", or_null(seen.metadata,
                           [](const auto& metadata) {
                             return Json{{"active", metadata.census.active_brokers},
@@ -120,15 +120,15 @@ std::string to_json(const Observation& seen, const std::vector<Problem>& problem
     json[replica.is_voter ? "voters" : "observers"].push_back(
         {{"id", replica.key.id.value},
          {"directoryId", replica.key.directory.to_string()},
-         {"up", replica.is_up()},
+         {"up", replica.is_up},
          {"lag", or_null(replica.lag, std::identity())},
          {"lastFetchMsAgo",
           or_null(replica.silence, [](Duration span) { return to_millis(span); })}});
   }
-  for (const auto& [id, address, epoch] : seen.contacts) {
-    json["contacts"].push_back({{"id", or_null(id, number)},
-                                {"address", address.to_string()},
-                                {"answers", epoch.has_value()}});
+  for (const Contact& contact : seen.contacts) {
+    json["contacts"].push_back({{"id", or_null(contact.id, number)},
+                                {"address", contact.address.to_string()},
+                                {"answers", contact.answers()}});
   }
   for (const Problem& problem : problems) {
     json["problems"].push_back({{"kind", problem.kind},

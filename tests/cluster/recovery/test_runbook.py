@@ -12,6 +12,7 @@ from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.recovery.steps import add_others, back_up, destroy, follow, rebuild
+from tests.cluster.tools.advice import status
 
 pytestmark = pytest.mark.keelson_only
 
@@ -93,9 +94,13 @@ def test_all_are_destroyed_and_the_backup_is_stale(make_site):
     destroy(*cluster.controllers)
     first = cluster.controllers[0]
     rebuild(first, backup, flags="--accept-data-loss")
+    wait_for("both brokers to fetch", lambda: len(cluster.quorum()["observers"]) == 2)
+    assert keelson("status", "--bootstrap-controller", first.address).status == 1
     add_others(cluster, first)
     wait_for("the advice", lambda: f"Broker {restarted.id} runs in epoch" in first.log())
     assert f"Broker {steady.id} runs in epoch" not in first.log()
+    told = f"These brokers run, but are fenced: {restarted.id}."
+    wait_for("its fencing", lambda: told in status(cluster).stdout)
     restarted.kill()
     check_recovered(cluster, orders, [*MESSAGES, b"later"])
     assert orders.state()["leader_epoch"] > epoch + 1000

@@ -1,34 +1,19 @@
 """`keelson status` names each problem, and exits by the worst."""
 
-import json
 import signal
 
 import pytest
 
-from tests.cluster.harness.cluster import Voters, addresses
+from tests.cluster.harness.cluster import Voters
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import new_partition
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.terminal import Terminal
 from tests.cluster.harness.waiting import wait_for
+from tests.cluster.tools.advice import commands_in, status, wait_for_status
 
 pytestmark = pytest.mark.keelson_only
-
-
-def status(cluster, *flags):
-    return keelson("status", "--bootstrap-controller", addresses(cluster.controllers), *flags)
-
-
-def wait_for_status(cluster, exit_status, *kinds):
-    """Flapping is left out, since how many elections a start takes is not fixed."""
-
-    def reached():
-        report = json.loads((output := status(cluster, "--json")).stdout)
-        found = {problem["kind"] for problem in report["problems"]} - ({"flapping"} - set(kinds))
-        return (output.status, found) == (exit_status, set(kinds)) and report
-
-    return wait_for(f"{kinds}, with the exit status {exit_status}", reached)
 
 
 def test_voters_go_down_one_by_one(make_cluster):
@@ -60,7 +45,7 @@ def test_remedy_for_a_new_disk_works(make_cluster):
     cluster.replace_disk(cluster.followers()[0])
     cluster.start()
     remedy = wait_for_status(cluster, 1, "new_disk", "even_voters")["problems"][0]["remedy"]
-    _, *words = remedy.split("`")[1].replace("HOST:PORT", cluster.leader().address).split()
+    [words] = commands_in(remedy, cluster)
     keelson(*words).checked()
     wait_for_status(cluster, 0)
     assert '"User:ANONYMOUS" from 127.0.0.1: voter ' in cluster.leader().log()
