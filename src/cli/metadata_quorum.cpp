@@ -52,7 +52,7 @@ std::string quorum_example(std::string_view words) {
 }  // namespace
 
 Command metadata_quorum_command() {
-  const Option dry_run{.name = "--dry-run", .help = "Only print what would be done"};
+  const Option dry_run{.name = "--dry-run", .help = "Check with the cluster, and change nothing"};
   return {
       .name = "metadata-quorum",
       .summary = "Describe a running quorum, or change its voters",

@@ -4,20 +4,18 @@
 
 #include <fmt/ostream.h>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "net/resolver.h"
 #include "storage/data_directories.h"
-#include "tools/describe_quorum.h"
+#include "tools/contacts.h"
+#include "tools/live_quorum.h"
+#include "tools/unregister_controller.h"
 
 namespace keelson::tools {
 namespace {
 
-constexpr std::int32_t add_timeout_ms = 10'000;
-
-template <class Request>
-Result<> carry_out(client::Admin& admin, const Request& request, std::string_view action,
-                   NodeId id) {
-  return client::check_outcome(TRY(admin.call(request)), "{} controller {}", action, id);
-}
+constexpr std::int32_t change_timeout_ms = 10'000;
 
 Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::NodeConfig& config) {
   if (!config.roles.controller) {
@@ -29,7 +27,7 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
                 directories.metadata_dir.string());
   }
   AddRaftVoterRequest request{.cluster_id = directories.cluster_id,
-                              .timeout_ms = add_timeout_ms,
+                              .timeout_ms = change_timeout_ms,
                               .voter_id = config.node_id,
                               .voter_directory_id = directories.directory_id};
   for (const SecuredListener& listener : config.advertised_controller_listeners) {
@@ -40,33 +38,119 @@ Result<AddRaftVoterRequest> request_to_add(storage::Disk& disk, const config::No
   return request;
 }
 
-Result<bool> is_voter(client::Admin& admin, const AddRaftVoterRequest& request) {
-  const QuorumReport report = TRY(describe_quorum(admin));
-  return std::ranges::any_of(report.quorum.current_voters, [&](const auto& voter) {
-    return voter.replica_id == request.voter_id &&
-           voter.replica_directory_id == request.voter_directory_id;
-  });
+Result<> check_is_dynamic(const QuorumReport& report) {
+  if (!report.quorum.current_voters.front().replica_directory_id.is_zero()) return {};
+  return fail(
+      "the voters are static; make them dynamic first, with `keelson features upgrade --feature "
+      "kraft.version=1`");
 }
 
-// For a controller that does not listen yet, or has not caught up, a leader says REQUEST_TIMED_OUT
-// well before the time that the request allows.
-Result<> add_when_ready(client::Admin& admin, const AddRaftVoterRequest& request) {
-  const Instant deadline = Instant::clock::now() + std::chrono::milliseconds(request.timeout_ms);
-  auto response = TRY(admin.call(request));
-  while (response.error_code == ErrorCode::request_timed_out) {
-    if (Instant::clock::now() >= deadline) {
-      return fail(
-          "cannot add controller {}: {}; check that it is running and has caught up, with "
-          "`describe --replication`, and try again",
-          request.voter_id, client::explain_error(response));
-    }
-    admin.pause();
-    response = TRY(admin.call(request));
-    // A change that timed out may have taken effect since.
-    if (response.error_code == ErrorCode::duplicate_voter && TRY(is_voter(admin, request)))
-      return {};
+Result<> check_addition(const QuorumReport& report, NodeId id) {
+  TRY(check_is_dynamic(report));
+  const auto* voter = report.find_voter(id);
+  if (voter == nullptr) return {};
+  return fail("it is a voter already, with directory id {}; if that disk is lost, remove it first",
+              voter->replica_directory_id);
+}
+
+// What the leader would find out for itself, if it were asked.
+Result<> foresee_addition(client::Admin& admin, const AddRaftVoterRequest& request) {
+  if (const auto id = admin.cluster_id(); id && *id != request.cluster_id) {
+    return fail("its directory is of cluster {}, and this is {}",
+                quote(request.cluster_id.value_or("")), quote(*id));
   }
-  return client::check_outcome(response, "add controller {}", request.voter_id);
+  const LiveQuorum live = TRY(watch_quorum(admin, {request.voter_id}));
+  if (!live.up.contains({request.voter_id, request.voter_directory_id}))
+    return fail("it does not fetch from the leader; start it, or see its log");
+
+  const Listener& first = request.listeners.front();
+  const Contact own =
+      contact_controllers({{first.host, first.port}}, admin.bootstrap().security, "").front();
+  // Through a broker, our login may be for another kind of listener.
+  if (admin.asks_controllers() && own.fault == LinkFault::refused)
+    return fail("{}; correct its advertised.listeners", own.why);
+  return {};
+}
+
+// Kafka's leader takes a removal that ends the quorum for good.
+Result<> check_removal(const LiveQuorum& live, const ReplicaKey& key) {
+  const QuorumReport& report = live.report;
+  TRY(check_is_dynamic(report));
+  const auto* leaving = report.find_voter(key.id);
+  if (leaving == nullptr) return fail("it is not a voter; `describe --replication` lists those");
+  if (key_of(*leaving) != key)
+    return fail("it votes with directory id {}", leaving->replica_directory_id);
+  const std::size_t staying = report.quorum.current_voters.size() - 1;
+  if (staying == 0) return fail("it is the last voter; add another first");
+
+  NodeIds down;
+  for (const auto& voter : report.quorum.current_voters) {
+    if (&voter != leaving && !live.is_up(voter)) down.push_back(voter.replica_id);
+  }
+  if (2 * down.size() < staying) return {};
+  return fail(
+      "no majority would be running without it, since these voters are down: {}; start or remove "
+      "those first",
+      fmt::join(down, ", "));
+}
+
+// For a change that was not in force before. A leader says REQUEST_TIMED_OUT for whatever may pass,
+// such as a controller that has not caught up. A request that timed out, or whose leader died, may
+// have taken effect all the same, and is answered with `repeated` once that has committed.
+template <class Request>
+Result<> carry_out(client::Admin& admin, const Request& request, ErrorCode repeated,
+                   Function<Result<>()> check_again) {
+  const ReplicaKey key{request.voter_id, request.voter_directory_id};
+  const Instant deadline = Instant::clock::now() + Milliseconds(change_timeout_ms);
+  for (;; admin.pause()) {
+    const auto response = TRY(admin.call(request));
+    if (response.error_code == ErrorCode::none) return {};
+    const Error refusal{client::explain_error(response)};
+    const bool may_pass = response.error_code == ErrorCode::request_timed_out;
+    if (!may_pass && response.error_code != repeated) return tl::unexpected(refusal);
+
+    const bool is_in_force =
+        TRY(describe_quorum(admin)).has_voter(key) == std::is_same_v<Request, AddRaftVoterRequest>;
+    if (!may_pass) return is_in_force ? Result<>() : tl::unexpected(refusal);
+    if (Instant::clock::now() >= deadline) {
+      if (is_in_force)
+        return fail("the change is in the log, but has not committed yet; see `keelson status`");
+      return fail(
+          "{}; check that it is running and has caught up, with `describe --replication`, and try "
+          "again",
+          refusal.message);
+    }
+    if (!is_in_force) TRY(check_again());
+  }
+}
+
+Result<> add_voter(client::Admin& admin, const AddRaftVoterRequest& request, bool dry_run) {
+  TRY(check_addition(TRY(describe_quorum(admin)), request.voter_id));
+  if (dry_run) return foresee_addition(admin, request);
+  return carry_out(admin, request, ErrorCode::duplicate_voter, [] { return Result<>(); });
+}
+
+// Gives whether the controller is running.
+Result<bool> remove_voter(client::Admin& admin, const ReplicaKey& key, bool dry_run) {
+  const LiveQuorum live = TRY(watch_quorum(admin));
+  TRY(check_removal(live, key));
+  const auto check_again = [&]() -> Result<> {
+    const LiveQuorum later = TRY(watch_quorum(admin));
+    return later.report.has_voter(key) ? check_removal(later, key) : Result<>();
+  };
+  if (!dry_run) {
+    TRY(carry_out(admin, RemoveRaftVoterRequest{std::nullopt, key.id, key.directory},
+                  ErrorCode::voter_not_found, check_again));
+  }
+  return live.is_up(key.id);
+}
+
+// A leader that has removed itself resigns a moment later, and cannot be unregistered until then.
+Result<> await_other_leader(client::Admin& admin, NodeId id) {
+  const Instant deadline = Instant::clock::now() + Milliseconds(change_timeout_ms);
+  while (TRY(describe_quorum(admin)).quorum.leader_id == id && Instant::clock::now() < deadline)
+    admin.pause();
+  return {};
 }
 
 }  // namespace
@@ -74,11 +158,13 @@ Result<> add_when_ready(client::Admin& admin, const AddRaftVoterRequest& request
 Result<> add_controller(client::Admin& admin, storage::Disk& disk, const config::NodeConfig& config,
                         bool dry_run, std::ostream& out) {
   const AddRaftVoterRequest request = TRY(request_to_add(disk, config));
-  if (!dry_run) TRY(add_when_ready(admin, request));
-
   std::vector<std::string> endpoints;
   for (const auto& [name, host, port] : request.listeners) {
     endpoints.push_back(fmt::format("{}://{}", name, Address{host, port}));
+  }
+  if (const Result<> added = add_voter(admin, request, dry_run); !added) {
+    return fail("cannot add controller {} at {}: {}", request.voter_id, fmt::join(endpoints, ", "),
+                added.error().message);
   }
   fmt::print(out, "{} controller {} with directory id {} and endpoints: {}\n",
              dry_run ? "DRY RUN of adding" : "Added", request.voter_id, request.voter_directory_id,
@@ -88,16 +174,26 @@ Result<> add_controller(client::Admin& admin, storage::Disk& disk, const config:
 
 Result<> remove_controller(client::Admin& admin, const Removal& removal, std::ostream& out) {
   const auto& [id, directory_id, unregister, dry_run] = removal;
-  if (!dry_run) {
-    TRY(carry_out(admin, RemoveRaftVoterRequest{std::nullopt, id, directory_id}, "remove", id));
-  }
+  std::optional<Unregistration> way;
+  if (unregister) way = TRY(choose_unregistration(admin));
+  const Result<bool> is_running = remove_voter(admin, {id, directory_id}, dry_run);
+  if (!is_running) return fail("cannot remove controller {}: {}", id, is_running.error().message);
   fmt::print(out, "{} KRaft controller {} with directory id {}\n",
              dry_run ? "DRY RUN of removing" : "Removed", id, directory_id);
-  if (!unregister) return {};
+  if (!way) return {};
 
-  if (!dry_run) TRY(carry_out(admin, UnregisterControllerRequest{id}, "unregister", id));
+  if (!dry_run) {
+    TRY(await_other_leader(admin, id));
+    TRY(drop_registration(admin, id, *way));
+  }
   fmt::print(out, "{} KRaft controller {}\n", dry_run ? "DRY RUN of unregistering" : "Unregistered",
              id);
+  if (*is_running) {
+    log::warn(
+        "Controller {0} is running, and so registers again. Once it is stopped, run `keelson "
+        "cluster unregister-controller --bootstrap-controller HOST:PORT --id {0}`",
+        id);
+  }
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include "client/versions.h"
 #include "tools/admin/api_versions.h"
 #include "tools/admin/catalog.h"
+#include "tools/unregister_controller.h"
 
 namespace keelson::tools {
 
@@ -53,9 +54,17 @@ Result<> unregister_broker(client::Admin& admin, NodeId id, std::ostream& out) {
 }
 
 Result<> unregister_controller(client::Admin& admin, NodeId id, std::ostream& out) {
-  TRY(client::check_outcome(TRY(admin.call(UnregisterControllerRequest{id})),
-                            "unregister controller {}", id));
-  fmt::print(out, "Controller {} is no longer registered.\n", id);
+  const Unregistration way = TRY(choose_unregistration(admin));
+  if (!TRY(drop_registration(admin, id, way)))
+    return fail("cannot unregister controller {}: it is not registered", id);
+  if (way == Unregistration::deletes) {
+    fmt::print(out, "Controller {} is no longer registered.\n", id);
+  } else {
+    fmt::print(out,
+               "Controller {} is no longer listed, and blocks no upgrade. This metadata.version "
+               "cannot delete a registration, so a blank one took its place.\n",
+               id);
+  }
   return {};
 }
 
