@@ -7,6 +7,7 @@
 #include "net/resolver.h"
 #include "tools/recovery/inspect.h"
 #include "tools/recovery/rebuild.h"
+#include "tools/recovery/running_nodes.h"
 #include "tools/recovery/set_endpoints.h"
 
 namespace keelson::cli {
@@ -31,8 +32,17 @@ Result<> rebuild(const Arguments& arguments) {
                                 .accept_data_loss = arguments.has("--accept-data-loss"),
                                 .execute = arguments.has("--execute")};
   if (const auto until = TRY(arguments.large_integer("--until", 0))) options.until = Offset(*until);
-  return tools::rebuild(storage::system_disk(), TRY(read_config(arguments)), options,
-                        net::system_wall_time(), std::cout);
+  std::set<Address> foreign;
+  for (const std::string& text : arguments.all("--foreign")) {
+    const Result<Address> address = Address::parse(text);
+    if (!address) return fail("--foreign: {}", address.error().message);
+    foreign.insert(*address);
+  }
+  const config::NodeConfig config = TRY(read_config(arguments));
+  const tools::RunningNodes running(config, std::move(foreign));
+  options.running = &running;
+  return tools::rebuild(storage::system_disk(), config, options, net::system_wall_time(),
+                        std::cout);
 }
 
 Result<> set_endpoints(const Arguments& arguments) {
@@ -41,8 +51,10 @@ Result<> set_endpoints(const Arguments& arguments) {
     if (const Result<> added = config::add_voter(voters, item); !added)
       return fail("--voters: {}", added.error().message);
   }
-  return tools::set_endpoints(storage::system_disk(), TRY(read_config(arguments)), voters,
-                              arguments.has("--execute"), std::cout);
+  const config::NodeConfig config = TRY(read_config(arguments));
+  const tools::RunningNodes running(config);
+  return tools::set_endpoints(storage::system_disk(), config, voters, arguments.has("--execute"),
+                              std::cout, &running);
 }
 
 std::vector<Option> writing_options(const std::vector<Option>& more) {
@@ -75,6 +87,9 @@ Command recover_command() {
                {{"--from", 0, "SOURCE", "A metadata directory or a backup; may be repeated", true,
                  true},
                 {"--until", 0, "OFFSET", "Leave out the record at this offset, and all after it"},
+                {"--foreign", 0, "HOST:PORT",
+                 "What refuses our login there is not of this cluster; may be repeated", false,
+                 true},
                 {"--accept-data-loss", 0, "", "Go on from a backup or a damaged source"}}),
            .run = rebuild},
           {.name = "set-endpoints",

@@ -5,6 +5,7 @@
 #include "tools/check_config.h"
 #include "tools/feature_choice.h"
 #include "tools/format.h"
+#include "tools/recovery/running_nodes.h"
 #include "tools/storage_info.h"
 #include "tools/verify/verify.h"
 
@@ -25,6 +26,8 @@ Result<> format(const Arguments& arguments) {
   }
   const config::Sources sources = TRY(read_sources(arguments, "--config"));
   const auto config = TRY(tools::load_node_config(sources, tools::Checks::as_for_start));
+  const tools::RunningNodes running(config);
+  options.running = &running;
   return tools::format(storage::system_disk(), config, options, std::cout);
 }
 

@@ -1,5 +1,7 @@
 #include "tools/format.h"
 
+#include <algorithm>
+
 #include <fmt/ostream.h>
 
 #include "base/text.h"
@@ -11,6 +13,7 @@
 #include "storage/meta_properties.h"
 #include "storage/snapshot_file.h"
 #include "tools/feature_choice.h"
+#include "tools/recovery/running_nodes.h"
 #include "tools/scram_option.h"
 
 namespace keelson::tools {
@@ -130,6 +133,11 @@ Result<> format(storage::Disk& disk, const config::NodeConfig& config, const For
   if (directories.empty()) out << "All of the log directories are already formatted.\n";
 
   const Path metadata_dir = storage::configured_directories(config).front();
+  const bool becomes_voter =
+      plan.voters.contains(config.node_id) && std::ranges::count(directories, metadata_dir) > 0;
+  if (becomes_voter && options.running != nullptr)
+    TRY(options.running->check_may_found(plan.cluster_id, plan.voters));
+
   for (const Path& directory : directories) {
     const bool holds_metadata = directory == metadata_dir;
     fmt::print(out, "Formatting {} directory {} with metadata.version {}.\n",
@@ -141,7 +149,7 @@ Result<> format(storage::Disk& disk, const config::NodeConfig& config, const For
       TRY(write_zero_checkpoint(disk, directory, config.controller_listeners.front().name, plan));
     }
     // Last, since this file is what makes a directory count as formatted.
-    const bool votes = holds_metadata && plan.voters.contains(config.node_id);
+    const bool votes = holds_metadata && becomes_voter;
     const Uuid id = votes ? plan.voters.at(config.node_id).directory_id : Uuid::random(random);
     TRY(storage::write_meta_properties(disk, directory, {plan.cluster_id, config.node_id, id}));
   }

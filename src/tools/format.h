@@ -12,6 +12,8 @@
 
 namespace keelson::tools {
 
+class RunningNodes;
+
 struct FormatOptions {
   std::string cluster_id;
   VoterSource voters;
@@ -19,6 +21,7 @@ struct FormatOptions {
   std::vector<std::string> features;  // Each is `name=level`.
   bool ignore_formatted = false;
   std::vector<std::string> scram_credentials;  // Each is a value of --add-scram.
+  const RunningNodes* running = nullptr;       // If null, nobody is asked.
 };
 
 // Writes nothing unless every check passes. If it is interrupted, it can be run again with

@@ -9,6 +9,7 @@
 #include "tools/metadata/times.h"
 #include "tools/recovery/destination.h"
 #include "tools/recovery/leap.h"
+#include "tools/recovery/running_nodes.h"
 #include "tools/recovery/source.h"
 
 namespace keelson::tools {
@@ -70,9 +71,8 @@ Result<std::vector<Source>> open_sources(storage::Disk& disk, const config::Node
   return sources;
 }
 
-Result<Plan> make_plan(storage::Disk& disk, const std::vector<Source>& sources,
-                       const Destination& destination, const RebuildOptions& options,
-                       Timestamp now) {
+Result<Plan> make_plan(const std::vector<Source>& sources, const Result<Source>& own,
+                       const RebuildOptions& options, Timestamp now) {
   const Source& best = sources.front();
   Plan plan{best, TRY(best.state_before(options.until))};
   plan.is_dynamic =
@@ -102,18 +102,39 @@ Result<Plan> make_plan(storage::Disk& disk, const std::vector<Source>& sources,
                std::max(reached.offset, source.end.offset)};
   };
   std::ranges::for_each(sources, pass);
-  if (const Result<Source> own = Source::open(disk, destination.metadata_dir())) {
+  if (own) {
     pass(*own);
     const auto topics = topics_only_in(own->state.image(), best.state.image());
     if (own->end > best.end && !topics.empty()) {
       plan.losses.push_back(fmt::format(
           "This node's own log is newer, and has the topics {}; add --from {} to use it.",
-          abridge(topics), destination.metadata_dir().string()));
+          abridge(topics), own->path.string()));
     }
   }
   plan.resume_at = TRY(leap.past(reached));
   plan.image = TRY(leap.applied_to(plan.kept.image()));
   return plan;
+}
+
+// Fails beside an old controller, and adds what the brokers would lose to the plan.
+Result<> ask_running_nodes(const RunningNodes& running, const std::vector<Source>& sources,
+                           const Result<Source>& own, Plan& plan) {
+  std::vector<const Replayed*> logs;
+  NodeIds copied;
+  for (const Source& source : sources) {
+    logs.push_back(&source.state);
+    if (source.node) copied.push_back(*source.node);
+  }
+  if (own) logs.push_back(&own->state);
+  const Source& best = plan.source;
+  TRY(running.check_quorum_is_gone(best.cluster_id, logs));
+
+  const auto topics = running.topics_beyond(best.cluster_id, best.state.image(), copied);
+  if (!topics.empty()) {
+    plan.losses.push_back(fmt::format("Running brokers have the topics {}, and will DELETE them.",
+                                      abridge({topics.begin(), topics.end()})));
+  }
+  return {};
 }
 
 Result<> check_static_voters(const config::NodeConfig& config, const Address& own) {
@@ -167,7 +188,7 @@ bool was_a_controller_at(const Replayed& state, const config::NodeConfig& config
 
 void print_next_steps(const Plan& plan, const config::NodeConfig& config, const Address& own,
                       std::ostream& out) {
-  out << "\nThen:\n- Make sure that no other old controller is running, and start this one.\n";
+  out << "\nThen:\n- Keep the other old controllers from starting, and start this one.\n";
   if (!plan.is_dynamic) {
     fmt::print(out,
                "- Set controller.quorum.voters={}@{} on every broker. To add voters, first raise "
@@ -217,7 +238,9 @@ Result<> rebuild(storage::Disk& disk, const config::NodeConfig& config,
                  const RebuildOptions& options, Timestamp now, std::ostream& out) {
   const std::vector<Source> sources = TRY(open_sources(disk, config, options));
   Destination destination = TRY(Destination::open(disk, config, sources.front().cluster_id));
-  const Plan plan = TRY(make_plan(disk, sources, destination, options, now));
+  const Result<Source> present = Source::open(disk, destination.metadata_dir());
+  Plan plan = TRY(make_plan(sources, present, options, now));
+  if (options.running != nullptr) TRY(ask_running_nodes(*options.running, sources, present, plan));
   const SecuredListener& listener = config.advertised_controller_listeners.front();
   const Address own{listener.host, listener.port};
   if (!plan.is_dynamic) TRY(check_static_voters(config, own));

@@ -7,11 +7,14 @@
 
 namespace keelson::tools {
 
+class RunningNodes;
+
 struct RebuildOptions {
   std::vector<std::string> sources;
   std::optional<Offset> until;
   bool accept_data_loss = false;
   bool execute = false;
+  const RunningNodes* running = nullptr;  // If null, nobody is asked.
 };
 
 // Makes the node the only voter of a quorum that holds the best source's metadata.

@@ -9,6 +9,7 @@
 #include "node/startup.h"
 #include "storage/data_directories.h"
 #include "storage/file_names.h"
+#include "tools/recovery/running_nodes.h"
 
 namespace keelson::tools {
 namespace {
@@ -113,8 +114,8 @@ Result<Path> free_name_beside(Disk& disk, const Path& file) {
 // is edited where it stands. The node's own entry is left stale: a leader that has moved, Kafka's
 // too, then appends the whole set to correct it, and that is how brokers learn the addresses.
 Result<> set_endpoints(Disk& disk, const config::NodeConfig& config,
-                       const std::map<NodeId, Address>& addresses, bool execute,
-                       std::ostream& out) {
+                       const std::map<NodeId, Address>& addresses, bool execute, std::ostream& out,
+                       const RunningNodes* running) {
   if (!config.roles.controller)
     return fail(
         "node {} is only a broker; change its controller.quorum.bootstrap.servers and restart it",
@@ -136,6 +137,8 @@ Result<> set_endpoints(Disk& disk, const config::NodeConfig& config,
     out << moves.str() << "This node has the other voters' addresses already.\n";
     return {};
   }
+  if (running != nullptr)
+    TRY(running->check_quorum_agrees(directories.cluster_id, history.voters(), addresses));
   const Holder holder = find_holder(found);
   const Path aside = TRY(free_name_beside(disk, holder.file));
   fmt::print(out,

@@ -20,8 +20,8 @@ Result<storage::MetaProperties> owner_of(storage::Disk& disk, const StoredLog& l
   auto meta = TRY(storage::read_meta_properties(disk, folder.parent_path()));
   if (meta) return *std::move(meta);
   return fail(
-      "{} has no meta.properties to say which cluster it is of; copy that there from any node of "
-      "the cluster",
+      "{} has no meta.properties to say which cluster it is of; copy the log's folder to a new "
+      "directory, with that file from any node of the cluster, and name that",
       folder.parent_path().string());
 }
 

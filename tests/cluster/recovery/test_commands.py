@@ -164,15 +164,17 @@ def test_wrong_list_of_voters_is_refused(make_cluster, voters, remedy):
 def test_listener_on_every_interface_goes_by_the_hosts_name(make_cluster, host):
     cluster = make_cluster([Kind.KEELSON] * 3, voters=Voters.INITIAL_CONTROLLERS)
     cluster.start()
-    backup, node = back_up(cluster), cluster.nodes[0]
-    node.stop()
+    backup, (node, *others) = back_up(cluster), cluster.nodes
+    for each in cluster.nodes:
+        each.kill()
     node.configure({"listeners": f"CONTROLLER://{host}:{node.port}"})
     own = re.search(r"no controller at (\S+:\d+)", recover(node, "--from", backup).checked())[1]
     voters = f"1@{own},2@b:1,3@c:1"
     keelson("recover", "set-endpoints", "-c", node.config, "--voters", voters).checked()
     add = ("--command-config", node.config, "add-controller", "--dry-run")
-    other = cluster.nodes[1].address
-    assert own in keelson("metadata-quorum", "--bootstrap-controller", other, *add).checked()
+    cluster.start(others)
+    refused = keelson("metadata-quorum", "--bootstrap-controller", others[0].address, *add)
+    assert f"at CONTROLLER://{own}: it is a voter already" in refused.stderr
 
 
 def test_second_rebuild_stays_ahead_of_the_first(site, tmp_path):
