@@ -134,6 +134,7 @@ TEST(DevDirectory, KeepsItsClusterAndExplainsWhatIsInTheWay) {
   const DevDirectory again = prepare_dev_directory(disk, options).value();
   EXPECT_EQ(again.cluster_id, cluster_id);
   EXPECT_EQ(again.nodes.size(), 1);
+  EXPECT_LT(again.nodes.front().http.port, 32768) << "it is an ephemeral port";
 }
 
 }  // namespace

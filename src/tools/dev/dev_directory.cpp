@@ -126,7 +126,10 @@ Result<> lay_out(DevDirectory& dev, int size, const DevOptions& options) {
                       dev.path / "broker" / "broker.properties"};
   // Far from the others, where a second cluster is unlikely to have been put.
   constexpr int distance = 10'000;
-  port = first_controller + (first_controller < 5 * distance ? distance : -distance);
+  // From 32,768 on, an outgoing connection could take the port before the node does.
+  constexpr int first_page_max = 32'700;
+  port = first_controller + distance;
+  while (port > first_page_max) port -= 2 * distance;
   for (DevNode& node : dev.nodes) node.http = next_free();
   return {};
 }
