@@ -24,7 +24,9 @@ Result<> shell(const Arguments& arguments) {
       TRY(tools::read_metadata(storage::system_disk(), arguments.at("--snapshot"), bound));
   tools::shell::Entry root = tools::shell::root_of(state);
   if (!arguments.has("COMMAND")) return tools::shell::read_commands(std::move(root));
-  return tools::shell::Shell(std::move(root), std::cout).run(arguments.all("COMMAND"));
+  tools::shell::Shell session(std::move(root), std::cout);
+  TRY(session.run(arguments.all("COMMAND")));
+  return session.verdict();
 }
 
 }  // namespace

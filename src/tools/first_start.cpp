@@ -33,7 +33,8 @@ Result<> format_if_new(storage::Disk& disk, const config::NodeConfig& config,
       if (!TRY(has_run_in(disk, directory))) continue;
       return fail(
           "{} is not formatted, but {} shows that this node has run before, so CLUSTER_ID will not "
-          "format it; check the volumes, or run `keelson storage format`",
+          "format it; check the volumes, or for a disk that is new run `keelson storage format "
+          "--ignore-formatted`",
           directories.front().string(), directory.string());
     }
   }

@@ -66,7 +66,7 @@ Result<> print_storage_info(storage::Disk& disk, const config::NodeConfig& confi
   if (findings.problems.empty()) return {};
   return fail(
       "the node cannot start on these directories; check log.dirs and metadata.log.dir, or "
-      "run `keelson storage format` if they are new");
+      "run `keelson storage format --ignore-formatted` for those that are new");
 }
 
 }  // namespace keelson::tools

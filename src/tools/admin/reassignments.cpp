@@ -113,9 +113,9 @@ Result<> send_orders(client::Admin& admin, const Orders& orders, bool may_change
   return {};
 }
 
-Result<> set_throttles(client::Admin& admin, Moves moves, const Placements& current,
-                       const Placements& targets, const ReassignOptions& options,
-                       std::ostream& out) {
+Result<> set_throttles(client::Admin& admin, const std::vector<Catalog::Broker>& live, Moves moves,
+                       const Placements& current, const Placements& targets,
+                       const ReassignOptions& options, std::ostream& out) {
   if (!options.throttle && !options.directory_throttle) return {};
   out << "Warning: You must run --verify periodically, until the reassignment completes, to ensure "
          "the throttle is removed.\n";
@@ -125,7 +125,7 @@ Result<> set_throttles(client::Admin& admin, Moves moves, const Placements& curr
     move.adding = without(target.replicas, move.replicas);
     move.replicas.insert(move.replicas.end(), move.adding.begin(), move.adding.end());
   }
-  if (options.throttle) TRY(throttle_replication(admin, moves, *options.throttle, out));
+  if (options.throttle) TRY(throttle_replication(admin, live, moves, *options.throttle, out));
   if (!options.directory_throttle) return {};
   return throttle_directory_moves(admin, brokers_of(paths_in(targets)), *options.directory_throttle,
                                   out);
@@ -195,8 +195,16 @@ Result<> start_reassignment(client::Admin& admin, const Placements& targets,
              "--reassignment-json-file option during rollback\n",
              to_json(current));
 
-  TRY(set_throttles(admin, ongoing, current, targets, options, out));
-  TRY(send_orders(admin, orders, options.may_change_factor, "started", out));
+  const Result<> started =
+      set_throttles(admin, live, ongoing, current, targets, options, out).and_then([&] {
+        return send_orders(admin, orders, options.may_change_factor, "started", out);
+      });
+  if (!started) {
+    // Nobody runs --verify for a move that never began.
+    if (options.throttle && TRY(catalog.reassignments()).empty())
+      std::ignore = clear_throttles(admin, targets, out);
+    return started;
+  }
   return start_moves(admin, paths_in(targets), options.directory_patience, out);
 }
 

@@ -1,7 +1,10 @@
 #include "tools/admin/throttles.h"
 
+#include <algorithm>
+
 #include <fmt/ostream.h>
 
+#include "base/log.h"
 #include "tools/admin/configs.h"
 #include "tools/admin/java_order.h"
 
@@ -24,7 +27,7 @@ Result<> alter_brokers(client::Admin& admin, const auto& brokers, const ConfigCh
 
 }  // namespace
 
-Result<> throttle_replication(client::Admin& admin,
+Result<> throttle_replication(client::Admin& admin, const std::vector<Catalog::Broker>& live,
                               const std::map<TopicPartition, Reassignment>& moves,
                               std::int64_t bytes_per_second, std::ostream& out) {
   struct Throttled {
@@ -32,13 +35,13 @@ Result<> throttle_replication(client::Admin& admin,
     std::set<std::string> destinations;
   };
   std::map<std::string, Throttled> topics;
-  std::set<NodeId> brokers;
+  std::map<NodeId, bool> receives;
   for (const auto& [partition, move] : moves) {
     Throttled& topic = topics[partition.topic];
     for (const NodeId broker : move.replicas) {
       (metadata::contains(move.adding, broker) ? topic.destinations : topic.sources)
           .insert(fmt::format("{}:{}", partition.index, broker));
-      brokers.insert(broker);
+      receives[broker] |= metadata::contains(move.adding, broker);
     }
   }
   for (const auto& [name, topic] : topics) {
@@ -48,7 +51,15 @@ Result<> throttle_replication(client::Admin& admin,
          {follower_replicas, fmt::format("{}", fmt::join(topic.destinations, ","))}}));
   }
   const std::string rate = fmt::to_string(bytes_per_second);
-  TRY(alter_brokers(admin, brokers, {{leader_rate, rate}, {follower_rate, rate}}));
+  for (const auto& [broker, is_destination] : receives) {
+    const Result<> set =
+        std::ranges::count(live, broker, &Catalog::Broker::broker_id) > 0
+            ? alter_brokers(admin, std::array{broker}, {{leader_rate, rate}, {follower_rate, rate}})
+            : Result<>();
+    if (!set && is_destination) return set;
+    // It may have died just now, and the destinations' limits hold without it.
+    if (!set) log::warn("Broker {} is not throttled: {}", broker, set.error().message);
+  }
   fmt::print(out, "The inter-broker throttle limit was set to {} B/s\n", rate);
   return {};
 }

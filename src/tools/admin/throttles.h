@@ -7,7 +7,8 @@
 namespace keelson::tools {
 
 // Limits the copying for these moves, each with its old replicas first and `adding` after them.
-Result<> throttle_replication(client::Admin& admin,
+// A broker that is not `live` copies nothing, and is passed over.
+Result<> throttle_replication(client::Admin& admin, const std::vector<Catalog::Broker>& live,
                               const std::map<TopicPartition, Reassignment>& moves,
                               std::int64_t bytes_per_second, std::ostream& out);
 

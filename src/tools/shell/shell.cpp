@@ -129,8 +129,19 @@ std::vector<Shell::Found> Shell::resolve(const std::string& glob) const {
 std::vector<Shell::Found> Shell::resolve(const std::string& glob, std::string_view command,
                                          std::string_view complaint) {
   std::vector<Found> found = resolve(glob);
-  if (found.empty()) fmt::print(out_, "{}: {}: {}\n", command, glob, complaint);
+  if (found.empty()) complain(command, glob, complaint);
   return found;
+}
+
+void Shell::complain(std::string_view command, std::string_view target,
+                     std::string_view complaint) {
+  fmt::print(out_, "{}: {}: {}\n", command, target, complaint);
+  ++complaints_;
+}
+
+Result<> Shell::verdict() const {
+  if (complaints_ == 0) return {};
+  return fail("{} of the arguments could not be used; the output says why", complaints_);
 }
 
 std::vector<std::string> Shell::complete(const std::string& word, bool is_first) const {
@@ -152,8 +163,8 @@ std::vector<std::string> Shell::complete(const std::string& word, bool is_first)
 void Shell::cat(Words targets) {
   for (const std::string& target : targets) {
     for (const auto& [path, entry] : resolve(target, "cat", "No such file or directory.")) {
-      out_ << (entry.is_directory() ? fmt::format("cat: {}: Is a directory", target) : entry.text)
-           << '\n';
+      entry.is_directory() ? complain("cat", target, "Is a directory")
+                           : fmt::print(out_, "{}\n", entry.text);
     }
   }
 }
@@ -161,8 +172,7 @@ void Shell::cat(Words targets) {
 void Shell::cd(Words targets) {
   const std::string target = targets.empty() ? "/" : targets[0];
   for (const auto& [path, entry] : resolve(target, "cd", "no such directory.")) {
-    entry.is_directory() ? void(directory_ = path)
-                         : fmt::print(out_, "cd: {}: not a directory.\n", target);
+    entry.is_directory() ? void(directory_ = path) : complain("cd", target, "not a directory.");
   }
 }
 
@@ -174,6 +184,8 @@ void Shell::find(Words targets) {
 }
 
 void Shell::help(Words names) {
+  if (!names.empty() && std::ranges::count(commands(), names[0], &Command::name) == 0)
+    complain("help", names[0], "no such command.");
   for (const Command& command : commands()) {
     if (!names.empty() && names[0] != command.name) continue;
     fmt::print(out_, "{:18}{}\n", fmt::format("{} {}", command.name, command.usage),

@@ -7,7 +7,8 @@
 
 namespace keelson::tools::shell {
 
-// The commands of the metadata shell. As in Kafka's, a path that leads nowhere is only remarked on.
+// The commands of the metadata shell. As in Kafka's, a wrong path is remarked on in the output, and
+// the command goes on.
 class Shell {
  public:
   using Words = std::span<const std::string>;
@@ -20,6 +21,8 @@ class Shell {
   // Splits it as a shell would, runs it, and keeps it for `history`.
   [[nodiscard]] Result<> run_line(std::string_view line);
   [[nodiscard]] bool has_exited() const { return has_exited_; }
+  // Fails if there has been any such remark.
+  [[nodiscard]] Result<> verdict() const;
 
   // What a word that is being typed may become. A directory ends in a slash.
   [[nodiscard]] std::vector<std::string> complete(const std::string& word, bool is_first) const;
@@ -36,6 +39,8 @@ class Shell {
   // The same, with a complaint if there is none.
   std::vector<Found> resolve(const std::string& glob, std::string_view command,
                              std::string_view complaint);
+
+  void complain(std::string_view command, std::string_view target, std::string_view complaint);
 
   void cat(Words targets);
   void cd(Words targets);
@@ -57,6 +62,7 @@ class Shell {
   std::vector<std::string> directory_;
   std::vector<std::string> history_;
   bool has_exited_ = false;
+  int complaints_ = 0;
 };
 
 }  // namespace keelson::tools::shell

@@ -60,7 +60,7 @@ Result<> read_commands(Entry root) {
   Shell shell(std::move(root), std::cout);
   for (std::string line; !shell.has_exited() && std::getline(std::cin, line);)
     TRY(shell.run_line(line));
-  return {};
+  return shell.verdict();
 }
 
 }  // namespace keelson::tools::shell

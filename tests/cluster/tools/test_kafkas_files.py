@@ -38,7 +38,9 @@ def snapshot(kafka, tmp_path):
 @pytest.mark.parametrize("command", SHELL_COMMANDS)
 def test_shell_prints_what_kafkas_does(agent, snapshot, command):
     words = ("metadata-shell", "--snapshot", snapshot, *command.split())
-    assert keelson(*words).checked() == agent.tool(*words).checked()
+    ours = keelson(*words)
+    assert ours.stdout == agent.tool(*words).checked()
+    assert ours.status == (1 if "nothing" in command else 0)
 
 
 def test_shell_reads_a_running_node_as_it_is_and_as_it_was(kafka):
