@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::ptrdiff_t searched_intermediates_max = 5;
 
+// The certificates of one subject in the trust store.
 class Anchors {
  public:
   Anchors(X509_STORE& trusted, const X509_NAME* subject) {
@@ -18,6 +19,10 @@ class Anchors {
     if (lookup && X509_STORE_CTX_init(lookup.get(), &trusted, nullptr, nullptr) == 1)
       owner_.reset(X509_STORE_CTX_get1_certs(lookup.get(), subject));
     anchors_ = items_of<X509>(owner_.get());
+  }
+
+  void keep_signers_of(X509* certificate) {
+    std::erase_if(anchors_, [&](const X509* each) { return !was_issued_by(certificate, each); });
   }
 
   [[nodiscard]] auto begin() const { return anchors_.begin(); }
@@ -64,6 +69,24 @@ Verdict check_anchor_dates(Certificates path, X509* anchor) {
                  X509_V_ERR_CERT_HAS_EXPIRED, anchor);
 }
 
+// Those of `shown` whose signatures lead to the store. It works downwards, so that a stranger
+// cannot have us compute with costly keys of its own making.
+std::vector<X509*> rooted_among(X509_STORE& trusted, Certificates shown) {
+  std::vector<X509*> rooted;
+  const auto add_if_issued_by = [&](X509* each, const X509* issuer) {
+    const auto is_it = [&](const X509* known) { return X509_cmp(known, each) == 0; };
+    if (std::ranges::none_of(rooted, is_it) && was_issued_by(each, issuer)) rooted.push_back(each);
+  };
+  for (X509* each : shown) {
+    for (const X509* anchor : Anchors(trusted, X509_get_issuer_name(each)))
+      add_if_issued_by(each, anchor);
+  }
+  for (std::size_t i = 0; i < rooted.size(); ++i) {
+    for (X509* each : shown) add_if_issued_by(each, rooted[i]);
+  }
+  return rooted;
+}
+
 class PathSearch {
  public:
   PathSearch(X509_STORE& trusted, Certificates shown, TlsVersion version)
@@ -71,25 +94,31 @@ class PathSearch {
 
   Verdict run() {
     const std::optional<Certificates> ordered = ordered_path(trusted_, shown_);
-    if (ordered ? follow(*ordered) : extend({shown_.front()})) return {};
+    if (ordered ? follow(*ordered) : extend({shown_.front()}, rooted_among(trusted_, shown_)))
+      return {};
     if (objection_) return tl::unexpected(*objection_);
     return require(false, X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY, shown_.front());
   }
 
  private:
   bool follow(Certificates path) {
-    return std::ranges::adjacent_find(path, std::not_fn(was_issued_by)) == path.end() &&
-           reaches_anchor(path, check_key_ids);
+    return std::ranges::any_of(issuers_in_store(path.back()), [&](X509* anchor) {
+      for (std::size_t i = path.size() - 1; i > 0; --i) {
+        if (!was_issued_by(path[i - 1], path[i])) return false;
+      }
+      return holds(path, anchor, check_key_ids);
+    });
   }
 
   // Authorities of one name are told apart by their signatures, since key ids are optional.
-  bool extend(const std::vector<X509*>& path) {
-    if (reaches_anchor(path, check_anchor_dates)) return true;
+  bool extend(const std::vector<X509*>& path, Certificates candidates) {
+    const auto ends_it = [&](X509* anchor) { return holds(path, anchor, check_anchor_dates); };
+    if (std::ranges::any_of(issuers_in_store(path.back()), ends_it)) return true;
     if (std::count_if(path.begin() + 1, path.end(), std::not_fn(is_self_issued)) >=
         searched_intermediates_max) {
       return false;
     }
-    return std::ranges::any_of(shown_, [&](X509* next) {
+    return std::ranges::any_of(candidates, [&](X509* next) {
       const auto repeats = [&](const X509* used) { return have_one_subject_and_key(used, next); };
       if (!is_of_version_3(next) || (is_self_issued(next) && is_self_issued(path.back())) ||
           std::ranges::any_of(path, repeats) || !was_issued_by(path.back(), next)) {
@@ -97,19 +126,21 @@ class PathSearch {
       }
       std::vector<X509*> longer = path;
       longer.push_back(next);
-      return extend(longer);
+      return extend(longer, candidates);
     });
   }
 
-  bool reaches_anchor(Certificates path, Verdict (*check_anchor)(Certificates, X509*)) {
-    for (X509* anchor : Anchors(trusted_, X509_get_issuer_name(path.back()))) {
-      if (!was_issued_by(path.back(), anchor)) continue;
-      const Verdict verdict =
-          check_anchor(path, anchor).and_then([&] { return check_path(path, anchor, version_); });
-      if (verdict) return true;
-      if (!objection_) objection_ = verdict.error();
-    }
-    return false;
+  [[nodiscard]] Anchors issuers_in_store(X509* certificate) const {
+    Anchors anchors(trusted_, X509_get_issuer_name(certificate));
+    anchors.keep_signers_of(certificate);
+    return anchors;
+  }
+
+  bool holds(Certificates path, X509* anchor, Verdict (*check_anchor)(Certificates, X509*)) {
+    const Verdict verdict =
+        check_anchor(path, anchor).and_then([&] { return check_path(path, anchor, version_); });
+    if (!verdict && !objection_) objection_ = verdict.error();
+    return verdict.has_value();
   }
 
   X509_STORE& trusted_;
