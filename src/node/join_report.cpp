@@ -1,5 +1,7 @@
 #include "node/join_report.h"
 
+#include <fmt/ranges.h>
+
 #include "base/log.h"
 #include "base/text.h"
 
@@ -63,7 +65,8 @@ void JoinReport::report_if_due() {
   const std::string refusal = std::exchange(join_refusal_, {});
   if (has_fetched_ && wants_to_vote() && !refusal.empty())
     log::warn("Waiting for the leader to make this node a voter: {}", refusal);
-  if (std::exchange(has_fetched_, false) || quorum_.leader() == quorum_.settings().self.id) {
+  const bool follows = std::exchange(has_fetched_, false) && quorum_.voters_awaited().empty();
+  if (follows || quorum_.leader() == quorum_.settings().self.id) {
     return contacts_.clear();
   }
   std::string line = fmt::format("Waiting for {}.", awaited());
@@ -77,7 +80,17 @@ void JoinReport::report_if_due() {
 }
 
 std::string JoinReport::awaited() const {
-  if (const auto leader = quorum_.leader()) return fmt::format("leader {} to answer", *leader);
+  if (const auto leader = quorum_.leader()) {
+    const std::vector<NodeId> unheard = quorum_.voters_awaited();
+    if (unheard.empty()) return fmt::format("leader {} to answer", *leader);
+    return fmt::format("more voters to answer, of {}, since this node's disk is new",
+                       fmt::join(unheard, ", "));
+  }
+  if (quorum_.rejoining()) {
+    return "a leader, which this node cannot help to elect, since its disk is newer than the "
+           "cluster; start a majority of voters that have their data or, if there is none, see "
+           "docs/recovery.md";
+  }
   if (quorum_.repairing()) return "a leader, from which to repair the log";
   const raft::VoterSet& voters = quorum_.voters();
   if (voters.contains(quorum_.settings().self)) {

@@ -171,14 +171,13 @@ void Node::publish() {
   if (!subscriber_ || !has_current_credentials()) return;
   const std::tuple latest(applied_.end.offset, quorum().epoch(), quorum().leader());
   if (std::exchange(published_, latest) == latest) return;
-  subscriber_(
-      {.image = image(),
-       .removed_topics = std::exchange(removed_topics_, {}),
-       .end = applied_.end,
-       .quorum_epoch = quorum().epoch(),
-       .controller = raft::address_on(quorum().leader_endpoints(), config_.quorum_listener.name),
-       .voters = quorum().voters().size(),
-       .kraft_version = quorum().history().kraft_version()});
+  subscriber_({.image = image(),
+               .removed_topics = std::exchange(removed_topics_, {}),
+               .end = applied_.end,
+               .quorum_epoch = quorum().epoch(),
+               .controller = quorum().leader_address(),
+               .voters = quorum().voters().size(),
+               .kraft_version = quorum().history().kraft_version()});
 }
 
 void Node::propose(raft::input::Proposal proposal) {

@@ -53,7 +53,7 @@ void SelfRegistration::send(NodeId leader) {
         },
         [this](const auto&) { wait_and_check(); }));
   }
-  const auto address = raft::address_on(quorum_.leader_endpoints(), quorum_.settings().listener);
+  const auto address = quorum_.leader_address();
   if (!address) return wait_and_check();
   environment_.network.call({leader, Route::Purpose::registration, *address}, request_, {},
                             [this](const auto&) { wait_and_check(); });

@@ -76,8 +76,16 @@ raft::VoterHistory stored_voters(const storage::Survey& found, const config::Nod
 raft::Quorum::Stored stored_quorum(const storage::Survey& found, const config::NodeConfig& config) {
   raft::LogOutline log(base_of(found), found.epochs, found.end);
   log.add_snapshot(found.newest_snapshot());
-  return {found.election, std::move(log), stored_voters(found, config),
-          found.committed.value_or(LogEnd()).offset, found.repairing};
+  raft::Landmarks landmarks;
+  for (const RecordBatch& batch : found.control_batches) landmarks.append(batch.header());
+  if (found.last_batch && !found.last_batch->is_control()) landmarks.append(*found.last_batch);
+  return {found.election,
+          std::move(log),
+          stored_voters(found, config),
+          found.committed.value_or(LogEnd()).offset,
+          found.repairing,
+          found.rejoining,
+          std::move(landmarks)};
 }
 
 storage::Log::Limits log_limits(const config::MetadataLogConfig& config) {

@@ -35,9 +35,13 @@ Result<> Store::apply(const raft::write::InstallDownload& install) {
   return log_.restart_at(install.id.offset);
 }
 
+Result<> Store::apply(raft::write::Rejoining) {
+  return storage::set_rejoin_marker(disk_, directory_);
+}
+
 Result<> Store::apply(raft::write::Repaired) {
   TRY(log_.sync());
-  return storage::clear_repair_marker(disk_, directory_);
+  return storage::clear_repair_markers(disk_, directory_);
 }
 
 Result<> Store::mark(LogEnd committed) {

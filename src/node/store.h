@@ -26,6 +26,7 @@ class Store {
   [[nodiscard]] Result<> apply(const raft::write::Truncate& cut) { return log_.truncate(cut.end); }
   [[nodiscard]] Result<> apply(const raft::write::Download& download);
   [[nodiscard]] Result<> apply(const raft::write::InstallDownload& install);
+  [[nodiscard]] Result<> apply(raft::write::Rejoining);
   [[nodiscard]] Result<> apply(raft::write::Repaired);
   [[nodiscard]] Result<> sync() { return log_.sync(); }
 

@@ -9,6 +9,7 @@ namespace keelson::raft {
 namespace {
 
 constexpr std::size_t remembered_max = 1024;
+constexpr Duration gone_after = 5min;
 // What a fetch from before version 18 has in place of a high watermark.
 constexpr Offset unstated(std::numeric_limits<std::int64_t>::max());
 
@@ -33,12 +34,13 @@ bool Quorum::is_ahead(const Fetch& fetch) {
   const NodeId id = fetch.replica->id;
   auto& ahead = std::get<Leader>(role_).ahead;
   if (const auto known = ahead.find(id); known != ahead.end()) {
-    if (known->second == fetch.position) return true;
+    known->second.last_fetch = now_;
+    if (known->second.end == fetch.position) return true;
     ahead.erase(known);
   }
   if (!proves_loss(fetch)) return false;
   if (ahead.size() == remembered_max) return true;
-  ahead[id] = fetch.position;
+  ahead[id] = {fetch.position, now_};
   log::error(
       "Node {} holds metadata that this quorum has lost, up to offset {} in epoch {}, and is "
       "refused so that it keeps it. If the controllers were formatted again, stop them, restart no "
@@ -67,18 +69,20 @@ Reply Quorum::refuse(const Fetch& fetch, ErrorCode error) const {
 std::vector<NodeId> Quorum::nodes_ahead() const {
   std::vector<NodeId> ids;
   if (const auto* leader = std::get_if<Leader>(&role_)) {
-    for (const auto& [id, end] : leader->ahead) ids.push_back(id);
+    for (const auto& [id, ahead] : leader->ahead) {
+      if (now_ - ahead.last_fetch < gone_after) ids.push_back(id);
+    }
   }
   return ids;
 }
 
 // A broker goes on serving from what it has. A voter must not stand among controllers like these.
-void Quorum::on_refused(Follower& follower) {
+void Quorum::on_refused(Follower& follower, std::string_view fault) {
   if (std::exchange(follower.refused, true)) return;
   const Error loss{fmt::format(
-      "leader {} lacks records that this node saw committed; keep this directory and, if the other "
-      "controllers were formatted again, run `keelson recover inspect` on it; see docs/recovery.md",
-      follower.leader)};
+      "leader {} {}; keep this directory and, if the other controllers were formatted again, run "
+      "`keelson recover inspect` on it; see docs/recovery.md",
+      follower.leader, fault)};
   if (is_voter()) {
     out_.halt = loss;
   } else {

@@ -14,10 +14,21 @@ bool Ballot::unasked(NodeId voter) const { return voters_.at(voter) == State::un
 
 void Ballot::asked(NodeId voter) { voters_.at(voter) = State::asked; }
 
+void Ballot::ask_again(NodeId voter) {
+  const auto found = voters_.find(voter);
+  if (found != voters_.end() && found->second == State::asked) found->second = State::unasked;
+}
+
 void Ballot::count(NodeId voter, bool granted) {
   const auto found = voters_.find(voter);
   if (found == voters_.end() || found->second != State::asked) return;
   found->second = granted ? State::granted : State::refused;
+}
+
+bool Ballot::is_complete() const {
+  return std::ranges::all_of(voters_, [](const auto& entry) {
+    return entry.second == State::granted || entry.second == State::refused;
+  });
 }
 
 bool Ballot::lost(std::optional<NodeId> absent) const {

@@ -15,10 +15,13 @@ class Ballot {
 
   [[nodiscard]] bool unasked(NodeId voter) const;
   void asked(NodeId voter);
+  void ask_again(NodeId voter);
   // Ignored unless the voter was asked in this round and has not answered.
   void count(NodeId voter, bool granted);
 
   [[nodiscard]] bool won() const { return granting().size() >= majority_; }
+  // Whether every voter has answered, or failed to.
+  [[nodiscard]] bool is_complete() const;
   // Whether the round cannot be won without `absent`, from whom we expect no answer.
   [[nodiscard]] bool lost(std::optional<NodeId> absent) const;
   [[nodiscard]] std::vector<NodeId> granting() const;

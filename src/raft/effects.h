@@ -15,7 +15,8 @@
 namespace keelson::raft {
 
 // A server takes one request at a time from a connection, so votes need one where no fetch waits.
-enum class Lane { control, fetch };
+// A leader uses a third to check an address that is not yet in the voter set.
+enum class Lane { control, fetch, check };
 
 // One connection. Bootstrap servers, whose ids we do not know, get negative ones.
 struct Link {
@@ -115,13 +116,16 @@ struct CheckDownload {
 struct InstallDownload {
   LogEnd id;
 };
+// The disk is newer than the cluster, so the node may have forgotten promises.
+struct Rejoining {};
 // The log again holds all that this node may have acknowledged.
 struct Repaired {};
 
 }  // namespace write
 
-using Write = std::variant<write::Election, write::Append, write::Truncate, write::Download,
-                           write::CheckDownload, write::InstallDownload, write::Repaired>;
+using Write =
+    std::variant<write::Election, write::Append, write::Truncate, write::Download,
+                 write::CheckDownload, write::InstallDownload, write::Rejoining, write::Repaired>;
 
 struct Call {
   Link link;

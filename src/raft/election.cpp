@@ -29,7 +29,7 @@ bool Quorum::act(Prospective& prospective) {
     withdraw(never);
     return true;
   }
-  if (prospective.ballot.won()) {
+  if (prospective.ballot.won() && !awaits_other_voters(prospective)) {
     become_candidate();
     return true;
   }
@@ -69,7 +69,7 @@ std::optional<NodeId> Quorum::absent_voter() const {
 bool Quorum::should_stand(Instant when) {
   const bool eligible =
       is_voter() || (history_.last_change() > committed_ && history_.was_voter(settings_.self));
-  return eligible && !stopping_ && !repairing_ && due(when);
+  return eligible && !stopping_ && !may_lack_records() && due(when);
 }
 
 void Quorum::stand() {
@@ -156,17 +156,20 @@ void Quorum::become_unattached(Epoch epoch) {
 }
 
 void Quorum::become_candidate() {
+  blank_ = false;
   election_ = {.epoch = election_.epoch + 1, .voted_for = settings_.self};
   role_ = Candidate{Ballot(voters(), settings_.self), now_ + succession_.election_timer()};
 }
 
 bool Quorum::could_vote_for(const Vote& vote) const {
-  return !repairing_ && vote.log_end >= log_.end();
+  if (may_lack_records() && !is_from_only_peer(vote)) return false;
+  return vote.log_end >= log_.end();
 }
 
 void Quorum::serve(RequestId id, const Vote& vote) {
   const NodeId candidate = vote.candidate.id;
   if (candidate == settings_.self.id) return answer(id, {.error = ErrorCode::invalid_request});
+  if (vote.log_end != LogEnd()) meet_history();
   if (vote.epoch < election_.epoch) {
     return answer(id, reply(ErrorCode::fenced_leader_epoch, candidate));
   }
@@ -180,6 +183,7 @@ void Quorum::serve(RequestId id, const Vote& vote) {
   const bool free = !election_.voted_for || names(*election_.voted_for, vote.candidate);
   const bool granted = free && !election_.leader && could_vote_for(vote);
   if (granted) {
+    blank_ = false;
     election_.voted_for = vote.candidate;
     role_ = Unattached{now_ + succession_.election_timer()};
   }

@@ -12,7 +12,7 @@ Fetch Quorum::next_fetch() const {
   constexpr Duration kafka_max_wait = 500ms;
   const Duration wait = settings_.fast_failover && is_voter() ? fetch_beat : kafka_max_wait;
   return {.epoch = election_.epoch,
-          .replica = settings_.self,
+          .replica = fetcher(),
           .position = log_.end(),
           .high_watermark = committed_ > Offset(0) ? committed_ : Offset(-1),
           .max_wait = std::min(wait, settings_.fetch_timeout / 4),
@@ -27,20 +27,21 @@ bool Quorum::may_fetch(Link link) {
 void Quorum::fetch_from(Follower& follower) {
   const Link link{follower.leader, Lane::fetch};
   const std::optional<Follower::Download>& download = follower.download;
-  if ((download && download->complete) || !may_fetch(link)) return;
+  if ((download && download->complete) || !due(follower.fetch_at) || !may_fetch(link)) return;
 
-  Fetch fetch = next_fetch();
-  if (repairing_ && !follower.repair_target) fetch.position = beyond_any_log();
+  Fetch fetch = follower.comparison ? fetch_of(follower.comparison->landmark) : next_fetch();
+  if (may_lack_records() && !follower.repair_target && !follower.comparison)
+    fetch.position = beyond_any_log();
   const Request request =
-      download ? Request(FetchSnapshot{election_.epoch, settings_.self, download->id,
-                                       download->position, settings_.snapshot_piece_bytes_max})
+      download ? Request(FetchSnapshot{election_.epoch, fetcher(), download->id, download->position,
+                                       settings_.snapshot_piece_bytes_max})
                : fetch;
   if (call(link, follower.endpoints, request)) follower.watch.asked(now_);
 }
 
 // Any node's answer to a fetch names the leader. A voter first tries pre-votes, which do too.
 void Quorum::search_for_leader() {
-  const bool will_canvass = is_voter() && !repairing_ && settings_.fast_failover;
+  const bool will_canvass = is_voter() && !may_lack_records() && settings_.fast_failover;
   if (will_canvass && !succession_.has_lost_a_round()) return;
   const auto ask = [&](NodeId peer, const Endpoints& endpoints) {
     const Link link{peer, Lane::fetch};
@@ -103,6 +104,7 @@ Result<> Quorum::truncate(const Diverged& divergence) {
   issue_election_state();
   log_.truncate(end);
   history_.truncate(end);
+  landmarks_.keep(log_.start(), end);
   syncs_.truncate(end);
   issue(write::Truncate{end});
   return {};
@@ -142,6 +144,7 @@ void Quorum::on(input::Downloaded downloaded) {
 
   issue_election_state();
   log_ = LogOutline(downloaded.id);
+  landmarks_ = {};
   history_.restart_at(downloaded.id.offset, *downloaded.quorum);
   committed_ = downloaded.id.offset;
   syncs_.truncate(Offset(0));

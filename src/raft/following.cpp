@@ -25,6 +25,7 @@ void Quorum::follow(NodeId leader, Endpoints endpoints) {
 
 bool Quorum::act(Follower& follower) {
   fetch_from(follower);
+  ask_for_epochs();
   watch(follower);
   // Before we stand ourselves: a rival that asked first goes first.
   release_held_votes(false);
@@ -121,7 +122,9 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
   Follower* follower = following();
   if (follower == nullptr || follower->leader != link.peer) return false;
 
+  if (!outcome || outcome->error != ErrorCode::none) follower->comparison.reset();
   if (!outcome) {
+    follower->interrupted = true;
     const bool crashed = outcome.error().fault == LinkFault::refused;
     if (crashed && settings_.fast_failover) suspect(*follower, Suspicion::crashed);
     return false;
@@ -132,7 +135,8 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
       settings_.fast_failover) {
     suspect(*follower, Suspicion::resigned);
   }
-  if (outcome->error == ErrorCode::offset_out_of_range) on_refused(*follower);
+  if (outcome->error == ErrorCode::offset_out_of_range)
+    on_refused(*follower, "lacks records that this node saw committed");
   if (outcome->error == ErrorCode::snapshot_not_found) follower->download.reset();
   if (outcome->error != ErrorCode::none) return false;
 
@@ -140,7 +144,7 @@ bool Quorum::on_fetch_outcome(Link link, const Links::Sent& sent,
   if (fetch != nullptr) patience_.observe_round_trip(now_ - sent.at - fetch->max_wait, now_);
   follower = &hear_from_leader(sent.at);
   const Result<> taken = fetch != nullptr
-                             ? take(*fetch, *outcome, *follower)
+                             ? compare_and_take(sent, *outcome, *follower)
                              : take(std::get<FetchSnapshot>(sent.request), *outcome, *follower);
   if (!taken) log::warn("Dropping what leader {} sent: {}", link.peer, taken.error().message);
   return taken.has_value();

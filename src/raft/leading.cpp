@@ -26,14 +26,16 @@ void Quorum::become_leader(const std::vector<NodeId>& granting) {
   // Brokers never see the zero checkpoint, so they learn the first voters from the log.
   if (history_.kraft_version() > 0 && is_voter()) {
     VoterSet current = voters();
-    current.put(own_entry());
+    current.put(voters().size() == 1 ? own_entry() : at_known_address(own_entry()));
     if (history_.last_change() == Offset(0) || current != voters()) {
       records.emplace_back(KRaftVersionRecord{.kraft_version = history_.kraft_version()});
       records.emplace_back(current.to_record());
     }
   }
   role_ = Leader{.epoch_start = log_.end().offset, .replicas = ReplicaProgress(self, now_)};
-  append_control(std::get<Leader>(role_), records);
+  auto& leader = std::get<Leader>(role_);
+  append_control(leader, records);
+  if (history_.kraft_version() > 0 && has_moved(own_entry())) request_move(leader, own_entry());
 }
 
 void Quorum::append_control(Leader& leader, const std::vector<ControlRecord>& records) {
@@ -76,7 +78,9 @@ void Quorum::commit(const Leader& leader) {
 bool Quorum::act(Leader& leader) {
   commit(leader);
   advance_change();
+  advance_moves(leader);
   last_leader_contact_ = now_;
+  same_history_until_ = now_ + settings_.fetch_timeout;
 
   const Duration contact_timeout = settings_.fetch_timeout + (settings_.fetch_timeout / 2);
   const bool alone = voters().size() == 1 && is_voter();
@@ -147,7 +151,7 @@ bool Quorum::act(Resigned& resigned) {
            EndEpoch{election_.epoch, settings_.self.id, settings_.endpoints, resigned.successors});
     }
   }
-  if (!is_voter() || repairing_) search_for_leader();
+  if (!is_voter() || may_lack_records()) search_for_leader();
   return false;
 }
 

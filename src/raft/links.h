@@ -14,6 +14,7 @@ class Links {
     Request request;
     Epoch epoch;
     Instant at;
+    Address address;  // The peer's usual one. A detour may have led elsewhere.
   };
 
   explicit Links(Duration retry_backoff) : retry_backoff_(retry_backoff) {}

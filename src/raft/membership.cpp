@@ -1,6 +1,8 @@
 // The part of Quorum that changes the voter set (KIP-853). One voter changes at a time, so that any
 // majority of the old set meets any majority of the new.
 
+#include <algorithm>
+
 #include "base/log.h"
 #include "raft/quorum.h"
 
@@ -61,17 +63,26 @@ void Quorum::serve(RequestId id, const AddVoter& add) {
   change_ = {id, election_.epoch, now_ + settings_.request_timeout, VoterChange::Joining{add}};
 }
 
-void Quorum::on_versions(Link link, const LinkResult<Reply>& outcome) {
-  if (!change_ || !change_->joining || change_->joining->request.key.id != link.peer) return;
-  const auto* versions = outcome ? std::get_if<SupportedVersions>(&outcome->body) : nullptr;
+void Quorum::on_joiner_checked(Link link, const Links::Sent& sent,
+                               const LinkResult<Reply>& outcome) {
+  if (!change_ || !change_->joining) return;
+  VoterChange::Joining& joining = *change_->joining;
+  const AddVoter& add = joining.request;
+  if (add.key.id != link.peer || address_on(add.endpoints, settings_.listener) != sent.address)
+    return;
+
+  if (!outcome || outcome->error != ErrorCode::none) {
+    return finish_change(fail(ErrorCode::request_timed_out, "Node {} is to be at {}, but {}.",
+                              link.peer, sent.address, explain_miss(outcome)));
+  }
+  const auto* versions = std::get_if<SupportedVersions>(&outcome->body);
   if (versions == nullptr) {
-    finish_change(fail(ErrorCode::request_timed_out, "Node {} does not answer{}{}.", link.peer,
-                       outcome ? "" : ": ", outcome ? "" : outcome.error().message));
+    joining.answers = true;
   } else if (!supports(*versions, history_.kraft_version())) {
     finish_change(fail(ErrorCode::invalid_request, "Node {} does not support kraft.version {}.",
                        link.peer, history_.kraft_version()));
   } else {
-    change_->joining->versions = *versions;
+    joining.versions = *versions;
   }
 }
 
@@ -79,7 +90,7 @@ void Quorum::on_versions(Link link, const LinkResult<Reply>& outcome) {
 void Quorum::admit(const Leader& leader, const VoterChange::Joining& joining) {
   const AddVoter add = joining.request;
   if (!joining.versions) {
-    const Link link{add.key.id, Lane::control};
+    const Link link{add.key.id, Lane::check};
     if (!links_.busy(link)) call(link, add.endpoints, AskVersions());
     return;
   }
@@ -88,10 +99,10 @@ void Quorum::admit(const Leader& leader, const VoterChange::Joining& joining) {
       now_ - *progress->last_caught_up > settings_.fetch_timeout) {
     return;
   }
-  VoterSet next = voters();
-  next.put({add.key, add.endpoints, *joining.versions});
+  const Voter entry{add.key, add.endpoints, *joining.versions};
+  if (!joining.answers) return check_address(entry);
   change_->joining.reset();
-  append_voters(next);
+  store_entry(entry);
   if (!add.ack_when_committed) finish_change({});
 }
 
@@ -110,10 +121,32 @@ void Quorum::serve(RequestId id, const RemoveVoter& remove) {
   };
   if (const ApiResult<> allowed = check(); !allowed) return conclude(id, allowed);
 
+  const Duration wait = std::min(settings_.fetch_timeout / 2, settings_.request_timeout);
+  change_ = {id, election_.epoch, now_ + wait, {}, VoterChange::Leaving{remove.key.id, now_}};
+}
+
+// The new set is in force once appended, and only a majority of it could take the change back. A
+// voter that has just stopped still looks alive, so only fetches since the request count.
+void Quorum::dismiss(const Leader& leader, VoterChange::Leaving leaving) {
   VoterSet next = voters();
-  next.remove(remove.key.id);
-  append_voters(next);
-  change_ = {id, election_.epoch, now_ + settings_.request_timeout};
+  next.remove(leaving.id);
+  if (leader.replicas.majority_contact(next, now_) >= leaving.asked_at) {
+    change_->leaving.reset();
+    change_->deadline = now_ + settings_.request_timeout;
+    return append_voters(next);
+  }
+  if (!due(change_->deadline)) return;
+
+  std::vector<NodeId> silent;
+  for (const Voter& voter : next) {
+    const auto* progress = leader.replicas.of(voter.key);
+    const bool has_fetched = progress != nullptr && progress->last_fetch >= leaving.asked_at;
+    if (!has_fetched && voter.key.id != settings_.self.id) silent.push_back(voter.key.id);
+  }
+  finish_change(fail(ErrorCode::invalid_request,
+                     "Without node {} the quorum would have no live majority. Start or remove the "
+                     "voters that are down first: {}.",
+                     leaving.id, fmt::join(silent, ", ")));
 }
 
 // Where Kafka says INVALID_REQUEST, which halts the Java voter that asked, we name the cause.
@@ -123,12 +156,18 @@ void Quorum::serve(RequestId id, const UpdateVoter& update) {
   if (error == ErrorCode::none) error = check_update(voter);
   if (error != ErrorCode::none) return answer(id, reply(error, voter.key.id));
 
+  auto& leader = std::get<Leader>(role_);
   if (history_.kraft_version() == 0) {
-    std::get<Leader>(role_).introduced.put(voter);
-  } else if (VoterSet next = voters(); next.put(voter), next != voters()) {
-    append_voters(next);
+    // An upgrade keeps the addresses that are in use. The voters may move after it.
+    leader.introduced.put(at_known_address(voter));
+  } else if (has_moved(voter)) {
+    request_move(leader, voter);
+    error = ErrorCode::request_timed_out;
+  } else {
+    leader.moves.erase(voter.key.id);
+    store_entry(voter);
   }
-  answer(id, reply(ErrorCode::none, voter.key.id));
+  answer(id, reply(error, voter.key.id));
 }
 
 ErrorCode Quorum::check_update(const Voter& voter) const {
@@ -144,7 +183,7 @@ void Quorum::serve(RequestId id, const UpgradeKRaft& upgrade) {
   const auto plan = [&]() -> ApiResult<VoterSet> {
     TRY(check_ready_for_change());
     VoterSet next = std::get<Leader>(role_).introduced;
-    next.put(own_entry());
+    next.put(at_known_address(own_entry()));
     for (const Voter& voter : voters()) {
       const Voter* introduced = next.find(voter.key.id);
       if (introduced == nullptr || !supports(introduced->kraft_versions, upgrade.version)) {
@@ -165,6 +204,7 @@ void Quorum::serve(RequestId id, const UpgradeKRaft& upgrade) {
   log::info("Upgrading to kraft.version {}, with the voters {}", upgrade.version, to_string(*next));
   append_control(std::get<Leader>(role_),
                  {KRaftVersionRecord{.kraft_version = upgrade.version}, next->to_record()});
+  if (has_moved(own_entry())) request_move(std::get<Leader>(role_), own_entry());
   change_ = {id, election_.epoch, now_ + settings_.request_timeout};
 }
 
@@ -175,7 +215,8 @@ void Quorum::advance_change() {
     finish_change(fail(ErrorCode::not_leader_or_follower, "The leader changed meanwhile."));
   }
   if (change_ && change_->joining) admit(*leader, *change_->joining);
-  if (!change_) return;
+  if (change_ && change_->leaving) dismiss(*leader, *change_->leaving);
+  if (!change_ || change_->leaving) return;
 
   if (!change_->joining && history_.last_change() <= committed_) return finish_change({});
   if (!due(change_->deadline)) return;
@@ -215,7 +256,7 @@ std::optional<Request> Quorum::membership_request(const Follower& follower) cons
 
 void Quorum::keep_membership_current(Follower& follower) {
   // Not while catching up, when the voter set that we see is one of the past.
-  if (!follower.caught_up || repairing_ || stopping_ || follower.watch.suspicion()) return;
+  if (!follower.caught_up || may_lack_records() || stopping_ || follower.watch.suspicion()) return;
   const Link link{follower.leader, Lane::control};
   if (!due(follower.next_membership_check) || links_.busy(link)) return;
   follower.next_membership_check = now_ + std::max<Duration>(settings_.fetch_timeout / 4, 10ms);

@@ -27,7 +27,11 @@ Quorum::Quorum(Settings settings, Stored stored, Random random, Instant now)
       persisted_(stored.election),
       log_(std::move(stored.log)),
       history_(std::move(stored.voters)),
+      landmarks_(std::move(stored.landmarks)),
       repairing_(stored.repairing),
+      rejoining_(stored.rejoining),
+      blank_(is_voter() && !may_lack_records() && log_.end() == LogEnd() &&
+             election_ == ElectionState()),
       syncs_(log_.end().offset),
       committed_(std::max(stored.committed, log_.newest_snapshot().offset)),
       links_(settings_.retry_backoff),
@@ -91,10 +95,13 @@ void Quorum::on(const input::Answered& answered) {
     if (outcome) patience_.was_too_short(now_);
     judged_silent_.reset();
   }
-  if (outcome) learn(outcome->epoch, outcome->leader, outcome->leader_endpoints);
+  if (outcome) {
+    note_answer(link, sent, *outcome);
+    learn(outcome->epoch, outcome->leader, outcome->leader_endpoints);
+  }
 
   // Whatever was asked in an earlier epoch has no bearing on this one.
-  if (sent.epoch != election_.epoch) return;
+  if (take_detour(link, sent, outcome) || sent.epoch != election_.epoch) return;
 
   bool good = outcome && outcome->error == ErrorCode::none && outcome->epoch == election_.epoch;
   const Overloaded settle{
@@ -109,7 +116,6 @@ void Quorum::on(const input::Answered& answered) {
       },
       [&](const Fetch&) { good = on_fetch_outcome(link, sent, outcome); },
       [&](const FetchSnapshot&) { good = on_fetch_outcome(link, sent, outcome); },
-      [&](AskVersions) { on_versions(link, outcome); },
       [&](const UpdateVoter&) {
         const bool futile = outcome && outcome->error == ErrorCode::unsupported_version;
         if (Follower* follower = following()) follower->introduced = good || futile;
@@ -117,7 +123,12 @@ void Quorum::on(const input::Answered& answered) {
       // Only the log says whether we have joined.
       [](const auto&) {},
   };
-  std::visit(settle, sent.request);
+  if (link.lane == Lane::check) {
+    on_address_checked(link, sent, outcome);
+    good = outcome && outcome->error == ErrorCode::none;
+  } else {
+    std::visit(settle, sent.request);
+  }
 
   if (good) {
     links_.forgive(link);
@@ -138,6 +149,7 @@ void Quorum::on(input::Introduced introduced) {
 
 void Quorum::on(input::Trimmed trimmed) {
   if (trimmed.base.offset > log_.start()) log_.trim_to(trimmed.base);
+  landmarks_.keep(log_.start(), log_.end().offset);
 }
 
 void Quorum::on(input::ShutDown) {
@@ -147,6 +159,7 @@ void Quorum::on(input::ShutDown) {
 
 // Takes in what another node knows, if that is more than we do.
 void Quorum::learn(Epoch epoch, std::optional<NodeId> leader, const Endpoints& endpoints) {
+  if (leader) meet_history();
   if (epoch < election_.epoch) return;
   if (epoch > election_.epoch) become_unattached(epoch);
   if (!leader || leader == settings_.self.id) return;
@@ -200,23 +213,15 @@ bool Quorum::due(Instant when) {
   return when <= now_;
 }
 
-// False if the peer has no address for us to call.
-bool Quorum::call(Link link, const Endpoints& endpoints, Request request) {
-  std::optional<Address> address = address_on(endpoints, settings_.listener);
-  if (!address) return false;
-  links_.open(link, {request, election_.epoch, now_});
-  out_.calls.push_back({link, *std::move(address), std::move(request)});
-  return true;
-}
-
 bool Quorum::promise_unwritten() const {
-  return election_.epoch != persisted_.epoch || election_.voted_for != persisted_.voted_for;
+  return !blank_ &&
+         (election_.epoch != persisted_.epoch || election_.voted_for != persisted_.voted_for);
 }
 
 // One write serves however many changes a step has made, but it precedes the step's other writes:
 // the log must never hold an epoch that a restart would not remember.
 void Quorum::issue_election_state() {
-  if (election_ == persisted_) return;
+  if (election_ == persisted_ || blank_) return;
   // Whom we follow is only a hint for a restart, so its write can wait until the failover is over.
   constexpr Duration hint_delay = 100ms;
   const Follower* follower = following();
@@ -231,6 +236,7 @@ void Quorum::append(const RecordBatch& batch) {
   issue_election_state();
   log_.append({batch.epoch(), batch.end_offset()});
   history_.append(batch);
+  landmarks_.append(batch.header());
   issue(write::Append{batch});
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
+#include "raft/detours.h"
 #include "raft/effects.h"
 #include "raft/links.h"
 #include "raft/log_outline.h"
@@ -29,6 +30,8 @@ class Quorum {
     VoterHistory voters;
     Offset committed;  // As far as is known; the log reaches at least this far.
     bool repairing = false;
+    bool rejoining = false;
+    Landmarks landmarks;
   };
 
   Quorum(Settings settings, Stored stored, Random random, Instant now);
@@ -53,11 +56,16 @@ class Quorum {
   [[nodiscard]] std::string_view role_name() const;
   // The leader, perhaps ourselves, unless we have reason to think that it is gone.
   [[nodiscard]] std::optional<NodeId> leader() const;
-  [[nodiscard]] Endpoints leader_endpoints() const;
+  // Where to call it, which need not be what it advertises.
+  [[nodiscard]] std::optional<Address> leader_address() const;
   [[nodiscard]] std::optional<Tenure> tenure() const;
   // Damage has taken records that it may have acknowledged, so it neither votes nor stands.
   [[nodiscard]] bool repairing() const { return repairing_; }
-  // On a leader: the nodes that have proved that it lacks committed records.
+  // The same, because its disk is newer than the cluster.
+  [[nodiscard]] bool rejoining() const { return rejoining_; }
+  // While it rejoins: the voters that have not answered, if they are too many to go on without.
+  [[nodiscard]] std::vector<NodeId> voters_awaited() const;
+  // On a leader: the nodes that have proved that it lacks committed records, and still fetch.
   [[nodiscard]] std::vector<NodeId> nodes_ahead() const;
   // After ShutDown: the leadership, if we had it, has been handed over.
   [[nodiscard]] bool stopped() const { return stopping_ && stopping_->done; }
@@ -86,11 +94,18 @@ class Quorum {
     struct Joining {
       AddVoter request;
       std::optional<SupportedVersions> versions;
+      bool answers = false;  // It is the node at that address.
+    };
+    struct Leaving {
+      NodeId id;
+      Instant asked_at;
     };
     RequestId id;
     Epoch epoch;
     Instant deadline;
-    std::optional<Joining> joining;  // Until the new set is appended.
+    // Either is set until the new set is appended.
+    std::optional<Joining> joining;
+    std::optional<Leaving> leaving;
   };
   struct Stopping {
     Instant drain_until;
@@ -113,11 +128,18 @@ class Quorum {
   [[nodiscard]] bool due(Instant when);
   [[nodiscard]] Reply reply(ErrorCode error, std::optional<NodeId> to) const;
   void answer(RequestId id, Reply reply) { out_.answers.push_back({id, std::move(reply)}); }
-  bool call(Link link, const Endpoints& endpoints, Request request);
+  [[nodiscard]] Endpoints leader_endpoints() const;
   [[nodiscard]] bool promise_unwritten() const;
   void issue_election_state();
   void issue(Write write);
   void append(const RecordBatch& batch);
+
+  // calling.cpp
+  bool call(Link link, const Endpoints& endpoints, Request request);
+  [[nodiscard]] std::optional<Address> usual_address(Link link, const Endpoints& named) const;
+  [[nodiscard]] std::vector<Address> addresses_of(NodeId peer, const Address& usual) const;
+  [[nodiscard]] bool missed_peer(Link link, const LinkResult<Reply>& outcome) const;
+  bool take_detour(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
 
   // election.cpp. Each act() does what its role has due, and returns whether the role changed.
   bool act(Unattached& unattached);
@@ -167,7 +189,23 @@ class Quorum {
   [[nodiscard]] Result<> truncate(const Diverged& divergence);
   void on(input::Downloaded downloaded);
 
+  // comparing.cpp
+  [[nodiscard]] Fetch fetch_of(const Landmark& landmark) const;
+  [[nodiscard]] Result<> compare_and_take(const Links::Sent& sent, const Reply& reply,
+                                          Follower& follower);
+  [[nodiscard]] Result<> go_on_comparing(Instant asked_at, const Reply& reply, Follower& follower);
+  void trust_history(Instant asked_at, Follower& follower);
+
+  // rejoining.cpp
+  void meet_history();
+  [[nodiscard]] bool awaits_other_voters(const Prospective& prospective);
+  void note_answer(Link link, const Links::Sent& sent, const Reply& reply);
+  void ask_for_epochs();
+  [[nodiscard]] std::optional<ReplicaKey> fetcher() const;
+  [[nodiscard]] bool is_from_only_peer(const Vote& vote) const;
+
   // repairing.cpp
+  [[nodiscard]] bool may_lack_records() const { return repairing_ || rejoining_; }
   [[nodiscard]] LogEnd beyond_any_log() const;
   void take_repair_target(const Reply& reply, Follower& follower) const;
   void finish_repair_if_due(const Follower& follower);
@@ -177,7 +215,7 @@ class Quorum {
   [[nodiscard]] bool proves_loss(const Fetch& fetch) const;
   [[nodiscard]] bool is_ahead(const Fetch& fetch);
   [[nodiscard]] Reply refuse(const Fetch& fetch, ErrorCode error) const;
-  void on_refused(Follower& follower);
+  void on_refused(Follower& follower, std::string_view fault);
 
   // leading.cpp
   void become_leader(const std::vector<NodeId>& granting);
@@ -212,13 +250,24 @@ class Quorum {
   [[nodiscard]] ApiResult<> check_dynamic() const;
   [[nodiscard]] ErrorCode check_update(const Voter& voter) const;
   void append_voters(const VoterSet& voters);
-  void on_versions(Link link, const LinkResult<Reply>& outcome);
+  void on_joiner_checked(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
   void admit(const Leader& leader, const VoterChange::Joining& joining);
+  void dismiss(const Leader& leader, VoterChange::Leaving leaving);
   void advance_change();
   void finish_change(const ApiResult<>& outcome);
   [[nodiscard]] Voter own_entry() const;
   [[nodiscard]] std::optional<Request> membership_request(const Follower& follower) const;
   void keep_membership_current(Follower& follower);
+
+  // moving.cpp
+  [[nodiscard]] Voter at_known_address(Voter entry) const;
+  [[nodiscard]] bool has_moved(const Voter& entry) const;
+  void check_address(const Voter& entry);
+  void on_address_checked(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
+  [[nodiscard]] static std::string explain_miss(const LinkResult<Reply>& outcome);
+  static void request_move(Leader& leader, const Voter& entry);
+  void advance_moves(Leader& leader);
+  void store_entry(const Voter& entry);
 
   Settings settings_;
   ElectionState election_;
@@ -226,7 +275,14 @@ class Quorum {
   Role role_;
   LogOutline log_;
   VoterHistory history_;
+  Landmarks landmarks_;
+  Instant same_history_until_;  // A leader that is asked before this needs no comparison.
   bool repairing_;
+  bool rejoining_;
+  // A voter with no record, no vote and no sign of either elsewhere. It stores no epoch, so that it
+  // is blank after a restart too.
+  bool blank_;
+  std::set<NodeId> heard_from_;  // While blank or rejoining.
   SyncProgress syncs_;
   Offset committed_;
   std::optional<Offset> first_high_watermark_;
@@ -234,6 +290,7 @@ class Quorum {
   std::optional<Vacancy> vacancy_;
 
   Links links_;
+  Detours detours_;
   Succession succession_;
   Patience patience_;
   Instant last_leader_contact_;

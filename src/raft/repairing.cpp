@@ -25,9 +25,11 @@ void Quorum::take_repair_target(const Reply& reply, Follower& follower) const {
 
 // Call it only while our log is known to be a prefix of the leader's.
 void Quorum::finish_repair_if_due(const Follower& follower) {
-  if (!repairing_ || !follower.repair_target || log_.end().offset < follower.repair_target) return;
-  log::info("The log is whole again, up to offset {}; this node may vote", log_.end().offset);
-  repairing_ = false;
+  if (!may_lack_records() || !follower.repair_target) return;
+  if (log_.end().offset < follower.repair_target || !voters_awaited().empty()) return;
+  log::info("The log is whole{}, up to offset {}; this node may vote", repairing_ ? " again" : "",
+            log_.end().offset);
+  repairing_ = rejoining_ = false;
   issue(write::Repaired());
 }
 

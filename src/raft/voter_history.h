@@ -24,6 +24,7 @@ class VoterHistory {
   void truncate(Offset end);
 
   [[nodiscard]] const VoterSet& voters() const;
+  [[nodiscard]] const VoterSet& static_voters() const { return static_voters_; }
   // Whether `replica` was a voter before the last change.
   [[nodiscard]] bool was_voter(const ReplicaKey& replica) const;
   [[nodiscard]] std::int16_t kraft_version() const { return entries_.back().kraft_version; }

@@ -10,15 +10,23 @@ namespace {
 
 NodeId id_of(const Voter& voter) { return voter.key.id; }
 
+bool is_named(const Listener& endpoint, std::string_view name) {
+  return absl::EqualsIgnoreCase(endpoint.name, {name.data(), name.size()});
+}
+
 }  // namespace
 
 std::optional<Address> address_on(const Endpoints& endpoints, std::string_view listener) {
   for (const Listener& endpoint : endpoints) {
-    if (absl::EqualsIgnoreCase(endpoint.name, {listener.data(), listener.size()})) {
-      return Address{endpoint.host, endpoint.port};
-    }
+    if (is_named(endpoint, listener)) return Address{endpoint.host, endpoint.port};
   }
   return {};
+}
+
+void set_address(Endpoints& endpoints, std::string_view listener, const Address& address) {
+  for (Listener& endpoint : endpoints) {
+    if (is_named(endpoint, listener)) endpoint = {endpoint.name, address.host, address.port};
+  }
 }
 
 VoterSet VoterSet::from_record(const VotersRecord& record) {

@@ -16,6 +16,8 @@ using Endpoints = std::vector<Listener>;
 
 // Listener names are compared without regard to case.
 std::optional<Address> address_on(const Endpoints& endpoints, std::string_view listener);
+// Does nothing if there is no such listener.
+void set_address(Endpoints& endpoints, std::string_view listener, const Address& address);
 
 // Whether `replica` is the one that `name` means. A name without a directory means any.
 constexpr bool names(const ReplicaKey& name, const ReplicaKey& replica) {

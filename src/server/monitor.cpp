@@ -49,7 +49,7 @@ void Monitor::describe_own_quorum(Callback<DescribeQuorumResponse> done) {
 
 void Monitor::ask_leader(Callback<DescribeQuorumResponse> done) {
   const raft::Quorum& quorum = node_.quorum();
-  const auto address = raft::address_on(quorum.leader_endpoints(), quorum.settings().listener);
+  const auto address = quorum.leader_address();
   if (!address || quorum.tenure()) return describe_own_quorum(std::move(done));
   client::Connection& leader = leaders_
                                    .try_emplace(*address, loop_, *address, "keelson-page",

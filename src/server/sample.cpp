@@ -15,6 +15,7 @@ std::optional<std::string> why_not_ready(const node::Node& node) {
   const raft::Quorum& quorum = node.quorum();
   const config::NodeConfig& config = node.config();
   if (quorum.repairing()) return "it is fetching records that it lost to damage";
+  if (quorum.rejoining()) return "its disk is new, and it must catch up before it votes";
   if (!quorum.leader()) return "it knows no leader; a majority of the voters must be running";
   if (!node.has_caught_up() || lag_of(node) > lag_max) {
     return fmt::format("it is catching up, and is {} records behind", lag_of(node));

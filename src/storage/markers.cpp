@@ -37,7 +37,13 @@ Result<> set_repair_marker(Disk& disk, const Path& directory) {
   return disk.sync_directory(directory);
 }
 
-Result<> clear_repair_marker(Disk& disk, const Path& directory) {
+Result<> set_rejoin_marker(Disk& disk, const Path& directory) {
+  TRY(disk.open(directory / rejoin_marker, Disk::Mode::create));
+  return disk.sync_directory(directory);
+}
+
+Result<> clear_repair_markers(Disk& disk, const Path& directory) {
+  TRY(disk.remove(directory / rejoin_marker));
   TRY(disk.remove(directory / repair_marker));
   return disk.sync_directory(directory);
 }

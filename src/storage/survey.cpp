@@ -44,6 +44,7 @@ Result<> read_batches(const File& file, const BatchVisitor& visit, Survey& found
     segment.index.note(batch->base_offset(), segment.sound_bytes);
     segment.sound_bytes = reader.position();
     found.end = batch->end_offset();
+    found.last_batch = batch->header();
     if (visit) visit(found, *batch);
   }
   return {};
@@ -97,6 +98,7 @@ Result<> yield_to_snapshot(Survey& found) {
   found.segments.clear();
   found.epochs.clear();
   found.control_batches.clear();
+  found.last_batch.reset();
   found.start = found.end = snapshot.offset;
   return {};
 }
@@ -140,6 +142,7 @@ Result<> survey_into(Survey& found, Disk& disk, std::span<const std::string> ign
     if (const auto id = parse_snapshot_name(name)) snapshots.push_back(*id);
     found.committed = std::max(found.committed, parse_commit_marker(name));
     found.repairing |= name == repair_marker;
+    found.rejoining |= name == rejoin_marker;
     found.by_kafka |= name.ends_with(".index");
   }
   found.election = TRY(read_quorum_state(disk, found.directory));

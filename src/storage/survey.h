@@ -35,6 +35,7 @@ struct Survey {
   ElectionState election;
   std::optional<LogEnd> committed;  // By the commit marker.
   bool repairing = false;
+  bool rejoining = false;
   bool by_kafka = false;  // It has run here since we did, so the commit marker may be far behind.
   std::vector<Snapshot> snapshots;  // Oldest first, with the zero checkpoint if it is there.
 
@@ -45,6 +46,7 @@ struct Survey {
   Offset end;
   std::vector<EpochStart> epochs;
   std::vector<RecordBatch> control_batches;
+  std::optional<BatchHeader> last_batch;
 
   std::vector<Offset> overtaken_segments;
 

@@ -99,8 +99,8 @@ def test_damaged_voter_helps_no_stale_one_to_win(make_quorum):
 
 def test_leader_that_finds_damage_as_it_serves_passes_none_on(make_quorum):
     cluster = make_quorum(3, settings=SMALL_SNAPSHOTS)
-    first, second, late = cluster.controllers
-    cluster.start([first, second])
+    late = cluster.add_broker(kind=Kind.KEELSON)
+    cluster.start(cluster.controllers)
     for number in range(60):
         leader = cluster.write(f"<write {number}>")
     wait_for("a snapshot", lambda: len(leader.snapshots()) > 1)
@@ -110,7 +110,7 @@ def test_leader_that_finds_damage_as_it_serves_passes_none_on(make_quorum):
     late.start()
     wait_for("the leader to notice", lambda: evidence(leader))
     wait_until_whole(cluster, leader)
-    assert holds(late, "<write 0>")
+    wait_for("the late node's copy", lambda: holds(late, "<write 0>"))
     assert not evidence(late)
 
 

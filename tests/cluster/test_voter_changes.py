@@ -70,6 +70,21 @@ def test_impossible_changes_are_refused(make_mix):
     assert cluster.voters() == keys([voter])
 
 
+@pytest.mark.keelson_only
+def test_live_voter_stays_while_another_is_down(make_mix):
+    cluster = make_mix("KKK", Voters.INITIAL_CONTROLLERS)
+    cluster.start()
+    live, down = cluster.followers()
+    down.kill()
+    refusal = remove(cluster, live.id, live.directory_id())
+    assert f"Start or remove the voters that are down first: {down.id}." in refusal.stderr
+    assert cluster.voters() == keys(cluster.controllers)
+
+    for node in (down, live):
+        remove(cluster, node.id, node.directory_id()).checked()
+    cluster.write("alone")
+
+
 def test_voter_with_a_wiped_disk_is_replaced(make_mix):
     cluster = make_mix("KKK", Voters.INITIAL_CONTROLLERS)
     cluster.start()

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "sim/scenario.h"
+#include "sim/slips.h"
 
 namespace keelson::sim {
 namespace {
@@ -54,6 +55,15 @@ TEST_F(Amnesia, TheProofOutlivesTheLogsGrowthButNotTheNodesCopy) {
   EXPECT_GT(end(), before);
 }
 
+TEST_F(Amnesia, ANodeThatHasGoneHoldsTheLogBackOnlyForAWhile) {
+  begin();
+  const LogEnd ahead{epoch(), end() + 3};
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::broker_not_available);
+  cluster->run_for(6min);
+  EXPECT_GT(end(), ahead.offset);
+  EXPECT_EQ(fetch(ahead, Offset(-1)).error, ErrorCode::broker_not_available);
+}
+
 TEST_F(Amnesia, ABrokerThatMayKnowAnotherLeaderOfTheEpochIsToldOfNone) {
   begin();
   const LogEnd ahead{epoch(), end() + 100};
@@ -74,6 +84,40 @@ TEST_F(Amnesia, OurOwnBrokerIsToldWhyItIsRefused) {
   const raft::Reply reply = fetch({epoch(), end() + 100}, Offset(-1));
   EXPECT_EQ(reply.error, ErrorCode::offset_out_of_range);
   EXPECT_EQ(reply.leader, leader().id());
+}
+
+// The new log is the longer, and has the same epoch, so the leader can see nothing wrong.
+class LateSurvivor : public Scenario {
+ protected:
+  void expect_to_keep_its_log(const sim::Setup& setup, NodeId id) {
+    begin(setup);
+    const Epoch old_epoch = epoch();
+    Machine& survivor = (*cluster)[id];
+    for (Machine& machine : cluster->machines()) machine.kill();
+    const std::vector<Bytes> copy = log_of(survivor);
+
+    world.story.start_second_history();
+    Cluster formatted(world, setup);
+    formatted[id].kill();
+    formatted.run_for(20s);
+    ASSERT_EQ(formatted.leader()->node()->quorum().epoch(), old_epoch);
+    for (int life = 0; life < 2; ++life) {
+      survivor.kill();
+      survivor.start();
+      formatted.run_for(5s);
+      EXPECT_EQ(log_of(survivor), copy);
+    }
+  }
+};
+
+TEST_F(LateSurvivor, AnObserverKeepsItsLogAndWaits) {
+  expect_to_keep_its_log({.observers = 1}, NodeId(4));
+  EXPECT_NE((*cluster)[NodeId(4)].node(), nullptr);
+}
+
+TEST_F(LateSurvivor, AVoterKeepsItsLogAndStops) {
+  expect_to_keep_its_log({}, NodeId(3));
+  EXPECT_EQ((*cluster)[NodeId(3)].node(), nullptr);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ Machine* Cluster::leader() {
 bool Cluster::all_applied(Offset end) const {
   return std::ranges::all_of(machines_, [&](const Machine& machine) {
     return machine.node() != nullptr && machine.node()->applied().end.offset >= end &&
-           !machine.node()->quorum().repairing();
+           !machine.node()->quorum().repairing() && !machine.node()->quorum().rejoining();
   });
 }
 

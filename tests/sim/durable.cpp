@@ -10,7 +10,8 @@ namespace {
 
 std::string_view name_of(std::string_view path, Aside aside) {
   path.remove_prefix(path.rfind('/') + 1);
-  return aside == Aside::counted ? path.substr(0, path.find(".damaged")) : path;
+  if (aside == Aside::ignored) return path;
+  return path.substr(0, std::min(path.find(".damaged"), path.find(".lost")));
 }
 
 std::optional<RecordBatch> find_batch(ByteView segment, Offset base) {

@@ -1,8 +1,10 @@
 #include "sim/faults.h"
 
+#include <algorithm>
 #include <array>
 
 #include "sim/bad_disk.h"
+#include "storage/markers.h"
 
 namespace keelson::sim {
 
@@ -26,7 +28,10 @@ Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world()) {
                            &Faults::change_weather};
   const std::uint64_t count = 2 + world_.scheduler.random().below(8);
   while (kinds_.size() < count) kinds_.push_back(world_.scheduler.pick(all));
-  if (cluster.setup().bad_disk) kinds_.push_back(&Faults::damage_disk);
+  constexpr std::array losses{&Faults::damage_disk, &Faults::replace_disk};
+  if (cluster.setup().bad_disk) {
+    for (int draw = 0; draw < 2; ++draw) kinds_.push_back(world_.scheduler.pick(losses));
+  }
 }
 
 void Faults::rage(Duration span) {
@@ -66,7 +71,27 @@ void Faults::crash_all_at_the_disk() {
   }
 }
 
+// A voter that has never caught up is one failure already.
+bool Faults::others_can_stand_in() {
+  const auto& entries = cluster_.ledger().entries();
+  const auto is_whole = [&](NodeId id) {
+    const storage::MemoryDisk& disk = cluster_[id].disk();
+    const auto is_marker = [](const auto& file) {
+      return file.path.ends_with(storage::rejoin_marker);
+    };
+    return id == cluster_.setup().bad_disk ||
+           (holds_durably(disk, entries.begin()->second.batch, Aside::ignored) &&
+            std::ranges::none_of(disk.durable_files(), is_marker));
+  };
+  return !entries.empty() && std::ranges::all_of(cluster_.setup().voter_ids(), is_whole);
+}
+
+void Faults::replace_disk() {
+  if (others_can_stand_in()) cluster_[cluster_.setup().bad_disk.value()].replace_disk();
+}
+
 void Faults::damage_disk() {
+  if (!others_can_stand_in()) return;
   Machine& machine = cluster_[cluster_.setup().bad_disk.value()];
   flip_a_byte(world_, machine);
   // Otherwise it finds out when it next reads there.

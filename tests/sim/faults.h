@@ -28,6 +28,7 @@ class Faults {
   void fail_a_sync() { victim().fail_a_sync(); }
   void fill_disk() { victim().fill_disk(world_.scheduler.random().below(1000)); }
   void damage_disk();
+  void replace_disk();
   void jump_clock();
   void pause() { victim().pause(some_time()); }
   void stall_disk() { victim().stall_disk(some_time()); }
@@ -39,6 +40,7 @@ class Faults {
   void change_weather();
 
   void heal_later() { network_faults_.heal_within(some_time()); }
+  [[nodiscard]] bool others_can_stand_in();
   void restart_some();
   void repair();
   [[nodiscard]] Machine& victim();

@@ -4,6 +4,7 @@
 #include "base/invariant.h"
 #include "sim/peer_network.h"
 #include "sim/thread.h"
+#include "storage/file_names.h"
 
 namespace keelson::sim {
 
@@ -121,6 +122,25 @@ void Machine::mend_disk() {
   disk_.leave_room(std::nullopt);
 }
 
+void Machine::replace_disk() {
+  lose_power();
+  mend_disk();
+  world_.story.tell("node {} gets a new disk", id_);
+  const auto replace = [&]() -> Result<> {
+    const storage::Path folder = storage::partition_directory(Setup::identity_of(id_).metadata_dir);
+    for (const std::string& name : TRY(disk_.list(folder))) {
+      if (name.find(".lost") != name.npos) continue;
+      TRY(name.starts_with('0')
+              ? disk_.rename(folder / name, folder / fmt::format("{}.lost-{}", name, life_))
+              : disk_.remove(folder / name));
+    }
+    TRY(disk_.sync_directory(folder));
+    return setup_.format(disk_, id_);
+  };
+  const Result<> replaced = replace();
+  INVARIANT(replaced.has_value(), "{}", replaced.error().message);
+}
+
 void Machine::set_clock_wrong(Milliseconds error) {
   world_.story.tell("the clock of node {} is off by {} ms", id_, error.count());
   clock_error_ = error;
@@ -130,7 +150,9 @@ void Machine::set_clock_wrong(Milliseconds error) {
 void Machine::on_halt(const Error& error) {
   world_.story.tell("node {} halts: {}", id_, error.message);
   const bool planned = error.is_damage ? has_flipped_ : error.message.starts_with("the disk ");
-  world_.story.require(planned, "node {} halted: {}", id_, error.message);
+  const bool refused = world_.story.has_two_histories() &&
+                       error.message.find("keep this directory") != std::string::npos;
+  world_.story.require(planned || refused, "node {} halted: {}", id_, error.message);
   if (world_.scheduler.one_in(2)) mend_disk();
   exit(std::exchange(crash_takes_power_, false));
 }

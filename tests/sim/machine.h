@@ -27,6 +27,8 @@ class Machine {
   void fill_disk(std::size_t room);
   void flip(const std::string& path, std::size_t position, std::uint8_t bits);
   void mend_disk();
+  // Stops it and formats it again. The old files stay as *.lost-N, for the checks.
+  void replace_disk();
   void set_clock_wrong(Milliseconds error);
   void pause(Duration span);
   void stall_disk(Duration span);

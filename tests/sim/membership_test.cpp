@@ -40,18 +40,41 @@ TEST_F(Membership, ARemovedLeaderStandsAgainIfOnlyItHasTheRecord) {
   begin({.voters = 2, .voters_in_log = true});
   Machine& old = leader();
   Machine& other = follower();
-  other.kill();
   Client& client = probes.emplace_back(*cluster, NodeId(2000), "operator");
   client.to(old.id()).call(
       raft::render(raft::RemoveVoter{sim::Setup::key_of(old.id())}, cluster_id), [](auto) {});
+  ASSERT_TRUE(cluster->run_until([&] { return voters() == 1; }, 1s));
+  other.kill();
   cluster->run_for(100ms);
-  ASSERT_EQ(voters(), 1);
   old.kill();
   old.start();
   other.start();
   cluster->run_for(10s);
   EXPECT_EQ(&leader(), &other);
   EXPECT_TRUE(write(other));
+}
+
+TEST_F(Membership, ALiveVoterStaysWhileAnotherIsDown) {
+  begin({.voters_in_log = true});
+  const NodeId live = follower(1).id();
+  const NodeId down = follower(2).id();
+  (*cluster)[down].kill();
+  cluster->run_for(1ms);
+  for (const NodeId id : {live, leader().id()}) EXPECT_EQ(remove(id), ErrorCode::invalid_request);
+  EXPECT_TRUE(write(leader()));
+
+  EXPECT_EQ(remove(down), ErrorCode::none);
+  EXPECT_EQ(remove(live), ErrorCode::none);
+  EXPECT_TRUE(write(leader()));
+}
+
+TEST_F(Membership, ANodeIsNotAddedAtAnothersAddress) {
+  begin({.voters = 2, .observers = 1, .voters_in_log = true});
+  const Address taken = address_of(follower().id());
+  const raft::AddVoter request{sim::Setup::key_of(NodeId(3)),
+                               {{listener_name, taken.host, taken.port}}};
+  EXPECT_EQ(ask(leader(), request).error, ErrorCode::request_timed_out);
+  EXPECT_EQ(voters(), 2);
 }
 
 TEST_F(Membership, StaticVotersChangeOnlyAfterAnUpgrade) {

@@ -10,9 +10,11 @@ PeerNetwork::~PeerNetwork() {
 
 void PeerNetwork::call(const node::Route& route, node::PeerCalls::Request request,
                        Options /*options*/, Callback<LinkResult<node::PeerCalls::Response>> done) {
+  // A node whose addresses are wrong may dial itself, and refuses what it asks.
+  const bool to_a_peer = host_at(route.address) != caller_.host;
   const auto send = [&](const auto& message) {
-    connection(route).call(message, [this, message, done = std::move(done)](auto outcome) mutable {
-      if (outcome) check_exchange(story_, caller_.host, message, *outcome);
+    connection(route).call(message, [=, this, done = std::move(done)](auto outcome) mutable {
+      if (outcome && to_a_peer) check_exchange(story_, caller_.host, message, *outcome);
       done(std::move(outcome));
     });
   };

@@ -7,6 +7,7 @@
 #include "sim/faults.h"
 #include "sim/model_broker.h"
 #include "sim/operator.h"
+#include "sim/slips.h"
 #include "sim/stray_broker.h"
 
 namespace keelson::sim {
@@ -61,6 +62,10 @@ void require_peace(Cluster& cluster) {
 Outcome run_seed(std::uint64_t seed, bool aloud) {
   if (seed >= first_data_seed) return run_data_seed(seed, aloud);
   World world(seed, aloud);
+  if (world.scheduler.one_in(16)) {
+    format_all_voters_again(world);
+    return {world.story.violation(), world.story.fingerprint()};
+  }
   Cluster cluster(world, Setup::draw(world.scheduler));
 
   std::deque<Admin> admins;
@@ -88,6 +93,8 @@ Outcome run_seed(std::uint64_t seed, bool aloud) {
       "a healthy quorum has no leader");
   if (const Machine* leader = cluster.leader())
     cluster.checks().audit_disks(leader->node()->quorum());
+  if (cluster.setup().voters_in_log && world.scheduler.one_in(8))
+    remove_voters_while_some_are_down(cluster, admins);
 
   const LogEnd end = cluster.ledger().end();
   Outcome outcome{world.story.violation(), world.story.fingerprint(), end.epoch.value,

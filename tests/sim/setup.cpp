@@ -16,10 +16,10 @@ std::vector<NodeId> ids_up_to(int last) {
   return ids;
 }
 
-std::vector<ControlRecord> quorum_records(const std::vector<NodeId>& voters) {
+std::vector<ControlRecord> quorum_records(const Setup& setup) {
   VotersRecord record;
-  for (const NodeId id : voters) {
-    const Address address = address_of(id);
+  for (const NodeId id : setup.voter_ids()) {
+    const Address address = address_of(id == setup.misformatted ? nobody : id);
     record.voters.push_back({.voter_id = id,
                              .voter_directory_id = Setup::identity_of(id).directory_id,
                              .endpoints = {{listener_name, address.host, address.port}},
@@ -38,11 +38,17 @@ Setup Setup::draw(Scheduler& scheduler) {
   const bool changes_voters = scheduler.one_in(3);
   const int voters = scheduler.pick(voter_counts);
   const bool has_bad_disk = voters >= 3 && scheduler.one_in(3);
+  const auto some_voter = [&](std::uint64_t odds) -> std::optional<NodeId> {
+    if (!scheduler.one_in(odds)) return {};
+    return NodeId(1 + static_cast<int>(scheduler.random().below(voters)));
+  };
   return {.voters = voters,
           .observers = (scheduler.one_in(4) ? 1 : 0) + (changes_voters ? 1 : 0),
           .voters_in_log = scheduler.one_in(2),
           .changes_voters = changes_voters,
           .bad_disk = has_bad_disk ? std::optional(NodeId(1)) : std::nullopt,
+          .misadvertised = some_voter(8),
+          .misformatted = some_voter(12),
           .fast_failover = !scheduler.one_in(5),
           .fast_fencing = !scheduler.one_in(5),
           .unclean_elections = scheduler.one_in(2),
@@ -60,10 +66,12 @@ std::string Setup::to_string() const {
   return fmt::format(
       "voters={} observers={} voters_in_log={} fast_failover={} claims_jvm={} segment_bytes={} "
       "fetch_bytes={} changes_voters={} snapshot_bytes={} retention_bytes={} linger={}ms "
-      "task_time={}us disk_time={}us fast_fencing={} unclean_elections={}",
+      "task_time={}us disk_time={}us fast_fencing={} unclean_elections={} misadvertised={} "
+      "misformatted={}",
       voters, observers, voters_in_log, fast_failover, claims_jvm, segment_bytes, fetch_bytes,
       changes_voters, snapshot_bytes, retention_bytes, to_millis(append_linger),
-      task_time_max / 1us, disk_time_max / 1us, fast_fencing, unclean_elections);
+      task_time_max / 1us, disk_time_max / 1us, fast_fencing, unclean_elections,
+      or_minus_one(misadvertised), or_minus_one(misformatted));
 }
 
 std::vector<NodeId> Setup::voter_ids() const { return ids_up_to(voters); }
@@ -72,10 +80,11 @@ std::vector<NodeId> Setup::node_ids() const { return ids_up_to(voters + observer
 
 config::NodeConfig Setup::config_of(NodeId id) const {
   const Address address = address_of(id);
+  const Address advertised = address_of(id == misadvertised ? nobody : id);
   config::NodeConfig config{
       .node_id = id,
       .controller_listeners = {{listener_name, address.host, address.port}},
-      .advertised_controller_listeners = {{listener_name, address.host, address.port}},
+      .advertised_controller_listeners = {{listener_name, advertised.host, advertised.port}},
       .quorum = {.append_linger = append_linger,
                  .fetch_max_bytes = fetch_bytes,
                  .fetch_snapshot_max_bytes = std::max(fetch_bytes, 100),
@@ -104,7 +113,7 @@ Result<> Setup::format(storage::Disk& disk, NodeId id) const {
   TRY(disk.make_directories(directory));
 
   storage::SnapshotHeader header;
-  if (voters_in_log && id.value <= voters) header.quorum = quorum_records(voter_ids());
+  if (voters_in_log && id.value <= voters) header.quorum = quorum_records(*this);
   auto writer = TRY(storage::SnapshotWriter::create(disk, directory, storage::zero_snapshot, header,
                                                     Timestamp()));
   const MetadataVersion version = MetadataVersion::latest;

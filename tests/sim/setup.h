@@ -16,13 +16,17 @@ inline const std::string listener_name = "CONTROLLER";
 
 inline constexpr Duration broker_session_timeout = 3s;
 
+inline constexpr NodeId nobody(900);
+
 // The shape of a cluster. Voters have the ids from 1, and observers the ids after them.
 struct Setup {
   int voters = 3;
   int observers = 0;
   bool voters_in_log = false;  // kraft.version 1.
   bool changes_voters = false;
-  std::optional<NodeId> bad_disk;  // The one machine whose bytes may change.
+  std::optional<NodeId> bad_disk;       // The one machine whose bytes may change or go.
+  std::optional<NodeId> misadvertised;  // It advertises the address of `nobody`.
+  std::optional<NodeId> misformatted;   // The first voters in the log have it at that address.
   bool fast_failover = true;
   bool fast_fencing = true;
   bool unclean_elections = false;

@@ -10,7 +10,8 @@ Story::Story(const Scheduler& scheduler, bool aloud) : scheduler_(scheduler), al
   log::set_level(log::Level::info);
   log::redirect([this](log::Level level, std::string_view line) {
     write(speaker_, line);
-    require(level < log::Level::error, "{} logged an error: {}", speaker_, line);
+    require(level < log::Level::error || has_two_histories_, "{} logged an error: {}", speaker_,
+            line);
   });
 }
 

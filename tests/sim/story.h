@@ -33,6 +33,13 @@ class Story {
     write("VIOLATION", *violation_);
   }
 
+  // From now on there are two clusters with one id, so nodes may refuse one another.
+  void start_second_history() {
+    tell("every voter is formatted again");
+    has_two_histories_ = true;
+  }
+  [[nodiscard]] bool has_two_histories() const { return has_two_histories_; }
+
   // Takes `text` and the present time into the fingerprint.
   void absorb(std::string_view text);
 
@@ -45,6 +52,7 @@ class Story {
 
   const Scheduler& scheduler_;
   bool aloud_;
+  bool has_two_histories_ = false;
   std::string speaker_;
   std::optional<std::string> violation_;
   std::uint64_t fingerprint_ = 0;

@@ -40,18 +40,20 @@ void check_request(Story& story, NodeId asker, const raft::Request& request) {
 
 void check_answer(Story& story, NodeId asker, const raft::Request& request,
                   const raft::Reply& reply) {
+  if (story.has_two_histories()) return;
   check_request(story, asker, request);
   const bool accepted = reply.error == ErrorCode::none;
   story.require(reply.error != ErrorCode::invalid_request, "node {} got INVALID_REQUEST", asker);
   story.require(reply.error != ErrorCode::offset_out_of_range,
                 "node {} was taken for holding records that its leader has lost", asker);
-  story.require(
-      reply.leader != asker || (accepted && std::holds_alternative<raft::BeginEpoch>(request)),
-      "node {} was told that it leads epoch {}", asker, reply.epoch);
+  const auto* fetch = std::get_if<raft::Fetch>(&request);
+  const bool nameless = fetch != nullptr && !fetch->replica;
+  story.require(reply.leader != asker || nameless ||
+                    (accepted && std::holds_alternative<raft::BeginEpoch>(request)),
+                "node {} was told that it leads epoch {}", asker, reply.epoch);
   story.require(!reply.leader || reply.leader == asker || !reply.leader_endpoints.empty(),
                 "node {} was told of a leader without an endpoint", asker);
 
-  const auto* fetch = std::get_if<raft::Fetch>(&request);
   if (fetch != nullptr && accepted) check_fetch(story, asker, *fetch, reply);
 
   if (const auto* piece = std::get_if<raft::SnapshotPiece>(&reply.body)) {

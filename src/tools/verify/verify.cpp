@@ -26,9 +26,10 @@ Findings read_log(storage::Disk& live_disk, const config::NodeConfig& config) {
   const auto found = node::survey_supported_log(**disk, directory);
   if (!findings.passes(found)) return findings;
 
-  if (found->repairing) {
+  if (found->repairing || found->rejoining) {
     findings.obstacles.emplace_back(
-        "Keelson is still fetching records that this node lost to damage, and Kafka would vote "
+        "Keelson is still fetching records that this node lost with its disk or to damage, and "
+        "Kafka would vote "
         "without them; keep Keelson running until it has finished");
   }
   findings.passes(node::read_bootstrap_records(**disk, *found));
