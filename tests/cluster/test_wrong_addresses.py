@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cluster.harness.cluster import Voters
+from tests.cluster.harness.cluster import Voters, only_bootstrap_servers
 from tests.cluster.harness.endpoint import DESCRIBE_QUORUM
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.ports import free_ports
@@ -13,6 +13,13 @@ pytestmark = pytest.mark.keelson_only
 
 def advertise(node, port):
     node.configure({"advertised.listeners": f"CONTROLLER://127.0.0.1:{port}"})
+
+
+def move(node):
+    [node.port] = free_ports(1)
+    node.address = f"127.0.0.1:{node.port}"
+    node.configure({"listeners": f"CONTROLLER://{node.address}"})
+    advertise(node, node.port)
 
 
 def stored_ports(cluster):
@@ -51,11 +58,21 @@ def test_a_voter_moves_once_it_answers_at_its_new_address(make_quorum):
     assert stored_ports(cluster)[node.id] == old_port
 
     node.stop()
-    [node.port] = free_ports(1)
-    node.address = f"127.0.0.1:{node.port}"
-    node.configure({"listeners": f"CONTROLLER://{node.address}"})
-    advertise(node, node.port)
+    move(node)
     node.start()
     wait_for("the move", lambda: stored_ports(cluster)[node.id] == node.port)
     leader.kill()
     cluster.write("with its vote")
+
+
+def test_voters_that_all_move_at_once_find_one_another(make_quorum):
+    cluster = make_quorum(3, voters=Voters.INITIAL_CONTROLLERS)
+    cluster.start()
+    for node in cluster.controllers:
+        node.stop()
+        move(node)
+    for node in cluster.controllers:
+        node.configure(only_bootstrap_servers(cluster.controllers))
+    cluster.start()
+    ports = {node.id: node.port for node in cluster.controllers}
+    wait_for("the moves", lambda: stored_ports(cluster) == ports)

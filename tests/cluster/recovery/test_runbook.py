@@ -183,6 +183,11 @@ def test_brokers_lose_nothing_to_controllers_that_were_formatted_again(make_site
 
     # Brokers ignore a leader until it has reached their epoch. Kafka's must then not learn that
     # the epoch has had two, or it would halt.
+    for broker in cluster.brokers:
+        broker.pause()  # Or the controllers might meet one first, and elect nobody.
+    cluster.start(old_followers)
+    for broker in cluster.brokers:
+        broker.resume()
     reach(old_epoch, old_followers)
     reach(cluster.quorum()["leader_epoch"] + 1, cluster.controllers)
     assert "keelson recover inspect" in cluster.leader().log()
