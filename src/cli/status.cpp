@@ -21,8 +21,8 @@ Result<int> status(const Arguments& arguments) {
 Command status_command() {
   return {.name = "status",
           .summary =
-              "Show a cluster's health, and each problem's remedy; exits 0, 1 (degraded) or 2 (no "
-              "leader)",
+              "Show a cluster's health, and each problem's remedy; exits 0, 1 (degraded), 2 (no "
+              "leader) or 3 (turned away)",
           .example = "keelson status --bootstrap-controller localhost:9093 --watch",
           .options = controller_options({{"--watch", 0, "", "Look again after each second"},
                                          {"--json", 0, "", "As one line of JSON"}}),

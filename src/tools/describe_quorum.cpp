@@ -67,7 +67,7 @@ bool QuorumReport::has_voter(const ReplicaKey& key) const {
 
 Result<QuorumReport> to_report(const DescribeQuorumResponse& response, Timestamp received_at) {
   if (const ErrorCode error = client::routing_error(response); error != ErrorCode::none) {
-    return fail("the controller answered DescribeQuorum with {}", error);
+    return fail("the controller answered DescribeQuorum with {}", client::explain_error(error));
   }
   if (response.topics.size() != 1 || response.topics[0].partitions.size() != 1) {
     return fail("the controller's answer does not describe the metadata log");

@@ -1,11 +1,12 @@
 """Each way in which settings keep a caller out is named, with a remedy that lets it in."""
 
 import itertools
+import json
 
 import pytest
 
 from tests.cluster.harness.certificates import Authority, Format
-from tests.cluster.harness.cluster import Cluster
+from tests.cluster.harness.cluster import Cluster, addresses
 from tests.cluster.harness.credentials import Login
 from tests.cluster.harness.endpoint import CONTROLLERS
 from tests.cluster.harness.node import Kind, write_properties
@@ -162,6 +163,49 @@ def test_a_certificate_that_no_rule_maps(open_doors, peer):
     assert_names(doors.run(QUORUM, "SSL", odd), "ssl.principal.mapping.rules")
 
 
+def commands(folder):
+    return [
+        QUORUM,
+        ("status",),
+        ("status", "--json"),
+        ("backup", "--output", folder / "backup"),
+        ("cluster", "cluster-id"),
+        ("cluster", "list-endpoints"),
+        ("cluster", "unregister", "--id", "7"),
+        ("features", "upgrade", "--feature", "group.version=1"),
+        ("topics", "--list"),
+        ("topics", "--create", "--topic", "new"),
+        ("configs", "--describe", "--entity-type", "brokers", "--entity-name", "1"),
+        ("configs", "--alter", "--client", "x", "--add-config", "producer_byte_rate=1"),
+        ("acls", "--list"),
+        ("reassign-partitions", "--list"),
+        ("leader-election", "--election-type", "preferred", "--all-topic-partitions"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (WRONG_PASSWORD, ["user or password"]),
+        ({"security.protocol": "SASL_PLAINTEXT"}, ["seems to speak TLS"]),
+        ({"security.protocol": "SSL"}, ["requires a SASL login"]),
+        (STRANGER.client_settings(), ["right", "--command-config"]),
+    ],
+    ids=["password", "TLS", "login", "rights"],
+)
+def test_every_command_names_the_cause(doors, tmp_path, changes, words):
+    for command in commands(tmp_path):
+        assert_names(doors.run(command, "SASL_SSL", changes), *words)
+
+
+def test_status_does_not_judge_a_cluster_that_keeps_it_out(doors):
+    for changes in (WRONG_PASSWORD, STRANGER.client_settings()):
+        output = doors.run(("status", "--json"), "SASL_SSL", changes)
+        report = json.loads(output.stdout)
+        assert (output.status, report["health"]) == (3, "unknown")
+        assert [problem["kind"] for problem in report["problems"]] == ["refused"]
+
+
 def test_a_node_logs_the_cause(doors):
     def towards(listener, protocol, changes):
         return {
@@ -213,6 +257,26 @@ def pair(make_quorum, authority):
     cluster.start()
     wait_for("registrations", lambda: len(cluster.followers()[0].members(CONTROLLERS)) == 2)
     return cluster
+
+
+def test_a_follower_that_may_not_name_the_leader_says_so(pair):
+    settings = pair.security.client_settings() | STRANGER.client_settings()
+    follower = pair.followers()[0].address
+
+    def grant(operation):
+        flags = ("--add", "--cluster", "--allow-principal", "User:stranger", "--operation")
+        admin = pair.security.client_settings()
+        run_with(pair, ("acls", *flags, operation), follower, admin).checked()
+        pair.write("after the ACL")
+        pair.wait_until_caught_up()
+
+    assert_names(run_with(pair, QUORUM, follower, settings), "keelson acls --add")
+    grant("Describe")
+    replication = ("metadata-quorum", "describe", "--replication")
+    assert_names(run_with(pair, replication, follower, settings), "name them all", "Alter")
+    run_with(pair, replication, addresses(pair.controllers), settings).checked()
+    grant("Alter")
+    run_with(pair, QUORUM, follower, settings).checked()
 
 
 def test_a_leader_that_turns_us_away_is_not_called_missing(pair):

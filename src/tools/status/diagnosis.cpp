@@ -32,11 +32,15 @@ bool is_moving_without_leader(const metadata::Image& image) {
 }
 
 Problem without_leader(const Observation& seen) {
+  if (seen.refusal) {
+    return {Health::unknown, "refused", "This command is turned away, so the cluster may be well.",
+            seen.refusal->message + '.'};
+  }
   const auto answering = seen.answering();
   if (answering == 0) {
-    return {Health::no_leader, "unreachable", "No controller answers, or none lets us in.",
-            "See what each address gave. Check the addresses, that the controllers are running, "
-            "and the login in --command-config, if they need one."};
+    return {
+        Health::no_leader, "unreachable", "No controller answers.",
+        "See what each address gave. Check the addresses, and that the controllers are running."};
   }
   if (2 * answering > std::ssize(seen.contacts)) {
     return {Health::no_leader, "no_leader",

@@ -5,7 +5,7 @@
 namespace keelson::tools {
 
 // The numbers are the exit status of `keelson status`.
-enum class Health { healthy = 0, degraded = 1, no_leader = 2 };
+enum class Health { healthy = 0, degraded = 1, no_leader = 2, unknown = 3 };
 
 struct Problem {
   Health health;          // Healthy, if it is only advice.

@@ -92,8 +92,10 @@ Result<Observation::Metadata> read_metadata(client::Admin& admin, LiveLog& log,
                                unconfirmed_brokers(admin, log, report.quorum.leader_id, now)};
 }
 
-Observation ask_each(const client::Bootstrap& controllers, const Error& why) {
+Observation ask_each(const client::Admin& admin, const Error& why) {
+  const client::Bootstrap& controllers = admin.bootstrap();
   Observation seen{.contacts = contact_controllers(controllers.addresses, controllers.security, ""),
+                   .refusal = admin.refusal(),
                    .metadata = tl::unexpected(why)};
   for (const Contact& contact : seen.contacts) {
     seen.epoch = std::max(seen.epoch, contact.epoch);
@@ -134,13 +136,12 @@ std::ptrdiff_t Observation::answering() const {
 
 Observation observe(const client::Bootstrap& controllers, LiveLog& log) {
   client::Admin admin(controllers, leader_patience);
-  if (const auto first = describe_quorum(admin); !first)
-    return ask_each(controllers, first.error());
+  if (const auto first = describe_quorum(admin); !first) return ask_each(admin, first.error());
   // The log may take long, so it is read first, and what is new in it again at the end.
   client::Admin reader(controllers);
   const Result<> was_read = log.catch_up(reader);
   const Result<LiveQuorum> live = watch_quorum(admin, unfenced_brokers(log.state().image()));
-  if (!live) return ask_each(controllers, live.error());
+  if (!live) return ask_each(admin, live.error());
 
   Observation seen{admin.cluster_id().value_or(""), live->report.quorum.leader_epoch,
                    quorum_of(admin, *live)};

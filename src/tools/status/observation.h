@@ -46,6 +46,7 @@ struct Observation {
   std::optional<Quorum> quorum;
   std::vector<Contact> rivals;    // The leaders of other quorums with this cluster id.
   std::vector<Contact> contacts;  // Only for want of a leader.
+  std::optional<Error> refusal;   // If our own settings or rights kept us from the leader.
   Result<Metadata> metadata = tl::unexpected(Error());
 
   [[nodiscard]] std::ptrdiff_t answering() const;  // Of the contacts.

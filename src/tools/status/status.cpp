@@ -18,7 +18,7 @@ constexpr std::ptrdiff_t observers_shown_max = 12;
 std::string_view verdict(const Observation& seen, const std::vector<Problem>& problems) {
   if (!seen.quorum && seen.answering() == 0) return "unknown";
   const auto health = static_cast<std::size_t>(health_of(problems));
-  return std::array{"healthy", "degraded", "no leader"}.at(health);
+  return std::array{"healthy", "degraded", "no leader", "unknown"}.at(health);
 }
 
 std::string_view role_of(const Replica& replica, const Observation& seen) {
