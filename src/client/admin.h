@@ -87,6 +87,13 @@ class Admin {
     return response;
   }
 
+  // Once, to whoever took the last call, for a request that is not safe to repeat unchecked.
+  template <class Request>
+  Result<typename Request::Response> call_once(const Request& request) {
+    TRY(ensure_connected());
+    return ask(*connection_, request, call_timeout());
+  }
+
   // Once, to a node of the kind that the bootstrap addresses name.
   template <class Request>
   Result<typename Request::Response> call_node(NodeId node, const Request& request) {

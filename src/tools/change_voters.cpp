@@ -94,33 +94,42 @@ Result<> check_removal(const LiveQuorum& live, const ReplicaKey& key) {
       fmt::join(down, ", "));
 }
 
-// For a change that was not in force before. A leader says REQUEST_TIMED_OUT for whatever may pass,
-// such as a controller that has not caught up. A request that timed out, or whose leader died, may
-// have taken effect all the same, and is answered with `repeated` once that has committed.
+// A leader says REQUEST_TIMED_OUT for whatever may pass, such as a controller that is catching up.
+bool may_pass(ErrorCode error) {
+  return error == ErrorCode::request_timed_out || error == ErrorCode::not_leader_or_follower ||
+         error == ErrorCode::not_controller;
+}
+
+// For a change that was not in force before. A request that timed out, or whose leader died, may
+// have taken effect all the same, and is answered with `repeated` once that has committed. If it
+// has not, the quorum may be another by now, so it is checked again.
 template <class Request>
 Result<> carry_out(client::Admin& admin, const Request& request, ErrorCode repeated,
                    Function<Result<>()> check_again) {
   const ReplicaKey key{request.voter_id, request.voter_directory_id};
-  const Instant deadline = Instant::clock::now() + Milliseconds(change_timeout_ms);
-  for (;; admin.pause()) {
-    const auto response = TRY(admin.call(request));
-    if (response.error_code == ErrorCode::none) return {};
-    const Error refusal{client::explain_error(response)};
-    const bool may_pass = response.error_code == ErrorCode::request_timed_out;
-    if (!may_pass && response.error_code != repeated) return tl::unexpected(refusal);
+  const Milliseconds patience(change_timeout_ms);
+  for (const Instant began = Instant::clock::now();; admin.pause()) {
+    const auto response = admin.call_once(request);
+    const ErrorCode error = response ? response->error_code : ErrorCode::request_timed_out;
+    if (error == ErrorCode::none) return {};
+    const Error refusal = response ? Error{client::explain_error(*response)} : response.error();
+    if (!may_pass(error) && error != repeated) return tl::unexpected(refusal);
 
     const bool is_in_force =
         TRY(describe_quorum(admin)).has_voter(key) == std::is_same_v<Request, AddRaftVoterRequest>;
-    if (!may_pass) return is_in_force ? Result<>() : tl::unexpected(refusal);
-    if (Instant::clock::now() >= deadline) {
-      if (is_in_force)
-        return fail("the change is in the log, but has not committed yet; see `keelson status`");
+    if (error == repeated) return is_in_force ? Result<>() : tl::unexpected(refusal);
+    const Duration spent = Instant::clock::now() - began;
+    if (is_in_force) {
+      if (spent < 3 * patience) continue;
+      return fail("the change is in the log, but has not committed yet; see `keelson status`");
+    }
+    if (spent >= patience) {
       return fail(
           "{}; check that it is running and has caught up, with `describe --replication`, and try "
           "again",
           refusal.message);
     }
-    if (!is_in_force) TRY(check_again());
+    TRY(check_again());
   }
 }
 

@@ -7,6 +7,7 @@ from string import Template
 
 import pytest
 
+from tests.cluster.harness.background import Background
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.ports import free_ports
@@ -61,6 +62,33 @@ def test_broker_that_has_just_hung_is_not_healthy(make_cluster):
     broker.pause()
     output = status(cluster, "--json")
     assert (output.status, list(remedies(json.loads(output.stdout)))) == (1, ["broker_silent"])
+
+
+class StuckReplica(Background):
+    """Fetches the start of the log again and again."""
+
+    def __init__(self, cluster, node_id):
+        super().__init__(self._fetch)
+        wanted = {"partition": 0, "current_leader_epoch": cluster.quorum()["leader_epoch"]}
+        wanted |= {"fetch_offset": 0, "last_fetched_epoch": 0}
+        self._leader = cluster.leader()
+        self._request = {
+            "replica_state": {"replica_id": node_id},
+            "max_bytes": 1,
+            "topics": [{"topic_id": (1).to_bytes(16), "partitions": [wanted]}],
+        }
+
+    def _fetch(self):
+        while not self._done.wait(0.05):
+            self._leader.ask("Fetch", self._request)
+
+
+def test_fetching_is_not_enough(make_cluster):
+    cluster = make_cluster([Kind.KEELSON] * 3)
+    cluster.start(cluster.nodes[:2])
+    with StuckReplica(cluster, 3), StuckReplica(cluster, 101):
+        report = wait_for_status(cluster, 1, "voter_behind", "voter_unreachable", "not_registered")
+    assert report["failuresTolerated"] == 0
 
 
 def test_two_quorums_with_one_id_are_not_healthy(make_cluster):

@@ -80,6 +80,8 @@ def test_quorum_that_kafka_leads_is_protected_too(make_cluster):
     # Kafka still holds its last fetch, and will date that from the answer.
     dead.kill()
     assert f"Voter {dead.id} is down" in status(cluster).stdout
+    rebuild = keelson("recover", "rebuild", "-c", dead.config, "--from", dead.data, "--execute")
+    assert f"leads it at {leader.address}" in refusal(rebuild)
     assert f"these voters are down: {dead.id};" in refusal(quorum(cluster, *remove(live)))
     quorum(cluster, *remove(dead), "--unregister").checked()
     wait_for("it to be unlisted", lambda: dead.id not in leader.members(CONTROLLERS))
@@ -130,15 +132,18 @@ def test_dead_controller_that_blocks_an_upgrade_is_unregistered(make_cluster):
     keelson(*upgrade).checked()
 
 
-class LostAnswer(Background):
-    """Passes requests on to a port, but hangs up in place of the first answer to one API."""
+class HangUp(Background):
+    """Passes requests on to a port, but hangs up in place of the first answer to one API.
 
-    def __init__(self, port, api_key):
+    If there is an `instead`, that runs, and the request is lost too.
+    """
+
+    def __init__(self, port, api_key, instead=None):
         super().__init__(self._serve)
         self.address = f"127.0.0.1:{(own := free_ports(1)[0])}"
         self._server = socket.create_server(("127.0.0.1", own))
         self._server.settimeout(0.05)
-        self._port, self._api_key = port, api_key
+        self._port, self._api_key, self._instead = port, api_key, instead
         self.was_lost = False
 
     def _serve(self):
@@ -150,10 +155,16 @@ class LostAnswer(Background):
     def _relay(self, caller):
         with caller, socket.create_connection(("127.0.0.1", self._port)) as node:
             while request := self._frame(caller):
+                is_due = (
+                    struct.unpack_from(">h", request, 4)[0] == self._api_key and not self.was_lost
+                )
+                self.was_lost |= is_due
+                if is_due and self._instead:
+                    self._instead()
+                    return
                 node.sendall(request)
                 answer = self._frame(node)
-                if struct.unpack_from(">h", request, 4) == (self._api_key,) and not self.was_lost:
-                    self.was_lost = True
+                if is_due:
                     return
                 caller.sendall(answer)
 
@@ -172,6 +183,16 @@ def test_change_whose_answer_is_lost_is_a_success(make_cluster):
         (ADD_RAFT_VOTER, add(second), [1, 2]),
         (REMOVE_RAFT_VOTER, remove(second), [1]),
     ]:
-        with LostAnswer(first.broker.port, api_key) as proxy:
+        with HangUp(first.broker.port, api_key) as proxy:
             keelson("metadata-quorum", "--bootstrap-server", proxy.address, *words).checked()
         assert proxy.was_lost and list(cluster.voters()) == voters
+
+
+def test_removal_is_checked_again_before_it_is_repeated(make_cluster):
+    cluster = make_cluster([Kind.KEELSON] * 3, voters=Voters.INITIAL_CONTROLLERS, combined=True)
+    cluster.start()
+    leaving, dying = cluster.followers()
+    with HangUp(cluster.leader().broker.port, REMOVE_RAFT_VOTER, dying.kill) as proxy:
+        output = keelson("metadata-quorum", "--bootstrap-server", proxy.address, *remove(leaving))
+    assert f"these voters are down: {dying.id};" in refusal(output)
+    cluster.write("the quorum goes on")
