@@ -1,5 +1,5 @@
 keelson_library(server PUBLIC keelson_security
-                PRIVATE keelson_api keelson_client absl::cleanup nlohmann_json ${SYSTEMD_LIBRARY})
+                PRIVATE keelson_api keelson_client absl::cleanup absl::strings nlohmann_json ${SYSTEMD_LIBRARY})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 file(READ page.html page)

@@ -1,13 +1,25 @@
 #include "server/fellow_controllers.h"
 
+#include <algorithm>
+
+#include <absl/strings/match.h>
+
 #include "api/discovery.h"
+#include "controller/node_settings.h"
 #include "node/node.h"
 #include "security/access.h"
 
 namespace keelson::server {
 
 bool FellowControllers::are_expected() const {
-  return !node_->quorum().is_voter() || node_->quorum().voters().size() > 1;
+  if (!node_->quorum().is_voter() || node_->quorum().voters().size() > 1) return true;
+  // No file overrules a dynamic limit, so a tool with a controller's id must get in to lift it.
+  const auto [own, cluster] =
+      controller::dynamic_settings_of(node_->image(), node_->config().node_id);
+  const auto is_limit = [](const auto& setting) {
+    return absl::StrContains(setting.first, "max.connections");
+  };
+  return std::ranges::any_of(own, is_limit) || std::ranges::any_of(cluster, is_limit);
 }
 
 bool FellowControllers::is_claimed_by(ByteView frame) const {

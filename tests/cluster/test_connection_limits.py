@@ -9,7 +9,7 @@ import pytest
 from tests.cluster.harness.dynamic_settings import CLUSTER, alter, alteration
 from tests.cluster.harness.endpoint import set_quota
 from tests.cluster.harness.errors import errors_in
-from tests.cluster.harness.node import Kind
+from tests.cluster.harness.node import Kind, write_properties
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.security import PLAINTEXT, sasl_ssl
@@ -77,7 +77,7 @@ def test_a_lower_max_connections_closes_those_that_have_been_idle_longest(make_q
 
 
 def test_an_address_over_its_creation_rate_is_turned_away(make_quorum):
-    # Ten windows' worth may come at once, and none of these windows ends during the test.
+    # Two of these windows' worth may come at once, and none of them ends during the test.
     windows = {"quota.window.num": 3, "quota.window.size.seconds": 30}
     node = started(make_quorum(1, settings=windows))
     entity = [{"entity_type": "ip", "entity_name": GUEST}]
@@ -138,6 +138,21 @@ def test_no_limit_keeps_the_voters_apart(make_quorum, authority, is_secure):
     for node in cluster.controllers:
         wait_for("the controllers to register", lambda n=node: n.segments() and has_committed(n))
         assert not node.answers()
+
+
+@pytest.mark.keelson_only
+def test_a_limit_that_locks_everybody_out_can_be_lifted(make_quorum, agent, tmp_path):
+    node = started(make_quorum(1))
+    slip = {"max.connections.per.ip": 0, "max.connections.per.ip.overrides": f"{OTHER_GUEST}:9"}
+    alter(node, CLUSTER, slip)
+    wait_for("the limit", lambda: not node.answers())
+    file = write_properties(tmp_path / "admin", {"client.id": f"raft-client-{node.id}"})
+    agent.tool(
+        *("configs", "--bootstrap-controller", node.address, "--command-config", file, "--alter"),
+        *("--entity-type", "brokers", "--entity-default"),
+        *("--delete-config", "max.connections.per.ip"),
+    ).checked()
+    wait_for("its end", node.answers)
 
 
 @pytest.mark.keelson_only
