@@ -3,6 +3,7 @@
 #include <fmt/ostream.h>
 
 #include "config/store_types.h"
+#include "node/stored_settings.h"
 
 namespace keelson::tools {
 namespace {
@@ -20,7 +21,8 @@ void print_advertised(NodeId node, const std::vector<SecuredListener>& listeners
 
 security::NodeSecurity check_start(const config::NodeConfig& config, config::Report& report) {
   config::refuse_unsupported(config, report);
-  security::NodeSecurity security(config, report);
+  security::NodeSecurity security(
+      config, report, [&] { return node::read_stored_settings(storage::system_disk(), config); });
   if (report.faults.empty()) config::warn_of_mistyped_stores(config, report);
   return security;
 }
