@@ -59,8 +59,6 @@ Result<> check_dynamic_value(const DynamicName& name, std::string_view value) {
   if (key == nullptr || value.find("${") != value.npos) return {};
   TRY(key->parse(value));
   if (name.is_listener_limit()) TRY(parse_in_range(trim(value), 1, INT32_MAX));
-  if (name.base == "max.connections.per.ip") TRY(parse_in_range(trim(value), 0, INT32_MAX));
-  if (name.base == "producer.id.expiration.ms") TRY(parse_in_range(trim(value), 1, INT32_MAX));
   for (const Key& topic_key : topic_keys().keys()) {
     for (const Synonym& synonym : topic_key.synonyms) {
       if (synonym.name == name.base) TRY(topic_key.parse_as(synonym, value));

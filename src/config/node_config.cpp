@@ -159,7 +159,6 @@ void read_network(SettingsReader& settings, NetworkConfig& network) {
     network.http_listener = settings.accept(http_key, Address::parse(text));
   }
   settings.read("socket.request.max.bytes", network.request_bytes_max, 1);
-  settings.read("max.connections", network.connections_max, 0);
   if (const auto bytes = settings.integer("queued.max.request.bytes"); bytes > 0) {
     network.bytes_in_flight_max = *bytes;
   }

@@ -67,7 +67,6 @@ struct ControllerConfig {
 struct NetworkConfig {
   std::int32_t request_bytes_max = 100 << 20;
   std::int64_t bytes_in_flight_max = 1 << 30;
-  std::int32_t connections_max = INT32_MAX;
   Duration connections_max_idle = 10min;
   std::optional<Address> http_listener;
 };

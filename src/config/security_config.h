@@ -38,6 +38,9 @@ struct TlsConfig {
   bool allows_1_3 = true;
   std::vector<std::string> cipher_suites;  // By Java's names. Empty leaves the choice to OpenSSL.
   std::string cipher_suites_setting;
+  // For a key store that dynamic settings name. Another subject is another principal.
+  bool may_change_subject = false;
+  bool may_lose_names = false;
 
   bool operator==(const TlsConfig&) const = default;
 };

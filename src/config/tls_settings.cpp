@@ -85,6 +85,8 @@ TlsConfig read_tls(Scope& scope, bool with_sasl, Use use) {
                 .checks_host_name = read_host_name_check(scope)};
   if (use == Use::listening) tls.client_auth = read_client_auth(scope, with_sasl);
   read_protocols(scope, tls);
+  scope.settings.read(scope.key("ssl.allow.dn.changes"), tls.may_change_subject);
+  scope.settings.read(scope.key("ssl.allow.san.changes"), tls.may_lose_names);
 
   const std::string suites_key = scope.key("ssl.cipher.suites");
   for (const std::string_view suite : scope.settings.list(suites_key)) {

@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/broker_keys.h"
 #include "config/listeners.h"
 #include "security/sasl_client.h"
 #include "security/store_change.h"
@@ -85,13 +84,8 @@ Result<config::TlsConfig> tls_under(const config::DynamicSettings& dynamic,
   return std::move(tls).value();
 }
 
-StoreChangeRules rules_for(const NodeSecurity::Listener& listener, const config::Properties& file,
-                           NodeSecurity::Pace pace) {
-  const auto is_off = [&](std::string_view key) {
-    return config::static_value(file, config::broker_keys().at(key)) != "true";
-  };
-  return {listener.own_hosts, is_off("ssl.allow.dn.changes"), is_off("ssl.allow.san.changes"),
-          listener.is_between_nodes && pace == NodeSecurity::Pace::in_step};
+StoreChangeRules rules_for(const NodeSecurity::Listener& listener, NodeSecurity::Pace pace) {
+  return {listener.own_hosts, listener.is_between_nodes && pace == NodeSecurity::Pace::in_step};
 }
 
 // Text wins over a file, so a location that is set beside it would be passed over.
@@ -193,9 +187,8 @@ Result<> NodeSecurity::check_new_stores(const config::NodeConfig& config,
     const config::TlsConfig first = tls_under({}, file, listener).value_or(next);
     const config::TlsConfig last = tls_under(before, file, listener).value_or(first);
     const bool has_last =
-        check_store_change(first, last, rules_for(listener, file, Pace::catching_up)).has_value();
-    TRY(check_store_change(has_last ? last : first, next,
-                           rules_for(listener, file, Pace::in_step)));
+        check_store_change(first, last, rules_for(listener, Pace::catching_up)).has_value();
+    TRY(check_store_change(has_last ? last : first, next, rules_for(listener, Pace::in_step)));
   }
   return {};
 }
@@ -223,7 +216,7 @@ Result<bool> NodeSecurity::renew(const Listener& listener, Stores& stores) const
   const auto change = [&]() -> Result<bool> {
     const config::TlsConfig next = TRY(tls_under(wanted_, properties_, listener));
     if (present && *present != next) {
-      TRY(check_store_change(*present, next, rules_for(listener, properties_, pace_)));
+      TRY(check_store_change(*present, next, rules_for(listener, pace_)));
     }
     return listener.tls->renew(next, listener.own_hosts);
   };

@@ -38,16 +38,16 @@ bool has_every_name_of(const X509& next, const X509& old) {
   return true;
 }
 
-Result<> check_same_identity(const X509* old, const X509* next, const StoreChangeRules& rules) {
+Result<> check_same_identity(const X509* old, const X509* next, const config::TlsConfig& terms) {
   if (old == nullptr) return {};
   if (next == nullptr) return fail("the listener would be left without a key");
-  if (rules.keeps_subject && subject_of(*next) != subject_of(*old)) {
+  if (!terms.may_change_subject && subject_of(*next) != subject_of(*old)) {
     return fail(
         "its certificate is of {} and not of {}; keep the subject, or put "
         "ssl.allow.dn.changes=true in the node's file",
         quote(subject_of(*next)), quote(subject_of(*old)));
   }
-  if (rules.keeps_names && !has_every_name_of(*next, *old)) {
+  if (!terms.may_lose_names && !has_every_name_of(*next, *old)) {
     return fail(
         "its certificate lacks a name that the old one has; keep them all, or put "
         "ssl.allow.san.changes=true in the node's file");
@@ -66,7 +66,7 @@ Result<> check_store_change(const config::TlsConfig& before, const config::TlsCo
   if (!old) return {};
 
   const Result<> same =
-      check_same_identity(certificate_of(*old).get(), certificate_of(*next).get(), rules);
+      check_same_identity(certificate_of(*old).get(), certificate_of(*next).get(), after);
   if (!same) return fail("{}: {}", after.key_store.setting, same.error().message);
   TRY(old->renew(after, rules.own_hosts));
   if (!rules.meets_old_stores) return {};

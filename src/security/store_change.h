@@ -10,8 +10,6 @@ namespace keelson::security {
 // What Kafka asks of new stores that are named by dynamic settings.
 struct StoreChangeRules {
   std::span<const std::string> own_hosts;
-  bool keeps_subject = true;  // Or the node's principal would change, and it would lose its rights.
-  bool keeps_names = true;
   bool meets_old_stores = false;  // Other nodes still have those.
 };
 
