@@ -74,7 +74,7 @@ constexpr std::array table{
     api<VoteRequest, Right::cluster_action, ask_quorum>(direct),
     api<BeginQuorumEpochRequest, Right::cluster_action, ask_quorum>(direct),
     api<EndQuorumEpochRequest, Right::cluster_action, ask_quorum>(direct),
-    api<DescribeQuorumRequest, Right::describe, ask_quorum>(forwardable),
+    api<DescribeQuorumRequest, Right::describe, describe_quorum>(forwardable),
     api<AlterPartitionRequest, Right::cluster_action, submit>(direct),
     api<UpdateFeaturesRequest, Right::alter, update_features>(forwardable),
     api<EnvelopeRequest, Right::cluster_action, open_envelope>(direct),

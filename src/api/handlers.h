@@ -31,6 +31,12 @@ void ask_quorum(Exchange exchange, Request request) {
   ask_quorum_and(std::move(exchange), std::move(request), [](const Exchange& /*done*/) {});
 }
 
+inline void describe_quorum(Exchange exchange, DescribeQuorumRequest request) {
+  const raft::Parsed parsed = raft::parse(request, exchange.node.cluster_id());
+  if (!parsed) return exchange.respond(raft::refuse_each_partition(request, parsed.error()));
+  ask_quorum(std::move(exchange), std::move(request));
+}
+
 template <class Request>
 void change_voters(Exchange exchange, Request request) {
   constexpr bool adds = std::is_same_v<Request, AddRaftVoterRequest>;

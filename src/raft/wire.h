@@ -37,6 +37,9 @@ void render(const Reply& reply, std::string_view listener, AddRaftVoterResponse&
 void render(const Reply& reply, std::string_view listener, RemoveRaftVoterResponse& response);
 void render(const Reply& reply, std::string_view listener, UpdateRaftVoterResponse& response);
 
+// Kafka gives this request's error for each partition that it names, and none for the whole.
+DescribeQuorumResponse refuse_each_partition(const DescribeQuorumRequest& request, ErrorCode error);
+
 // A request of ours.
 VoteRequest render(const Vote& vote, const std::string& cluster_id);
 BeginQuorumEpochRequest render(const BeginEpoch& begin, const std::string& cluster_id);

@@ -183,4 +183,16 @@ void render(const Reply& reply, std::string_view listener, DescribeQuorumRespons
   }
 }
 
+DescribeQuorumResponse refuse_each_partition(const DescribeQuorumRequest& request,
+                                             ErrorCode error) {
+  DescribeQuorumResponse response;
+  for (const auto& [name, partitions] : request.topics) {
+    response.topics.push_back({name});
+    for (const auto& [index] : partitions) {
+      response.topics.back().partitions.push_back({.partition_index = index, .error_code = error});
+    }
+  }
+  return response;
+}
+
 }  // namespace keelson::raft
