@@ -82,7 +82,10 @@ bool changes_anything(const metadata::QuotaValues* current, const Op& op) {
 ApiResult<> alter_entity(const metadata::Image& image, const Wanted& wanted, bool is_repeated,
                          AtomicBatch& batch) {
   const QuotaEntity entity = entity_of(wanted);
-  TRY(check_entity(entity));
+  const metadata::QuotaValues* current = image.client_quotas.find(entity);
+  // Kafka may have stored an entity that we would refuse.
+  if (current == nullptr || !std::ranges::all_of(wanted.ops, &Op::remove))
+    TRY(check_entity(entity));
   TRY(check_not_repeated(is_repeated));
   std::set<std::string_view> keys;
   for (const Op& op : wanted.ops) {
@@ -90,7 +93,6 @@ ApiResult<> alter_entity(const metadata::Image& image, const Wanted& wanted, boo
     if (!op.remove) TRY(check_value(op, entity.names.contains("ip")));
   }
 
-  const metadata::QuotaValues* current = image.client_quotas.find(entity);
   for (const Op& op : wanted.ops) {
     if (!changes_anything(current, op)) continue;
     batch.add(ClientQuotaRecord{entity.to_parts(), op.key, op.remove ? 0 : op.value, op.remove});
