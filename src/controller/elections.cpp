@@ -1,6 +1,7 @@
 #include "controller/elections.h"
 
-#include "controller/fast_fencing.h"
+#include <algorithm>
+
 #include "controller/partition_change.h"
 
 namespace keelson::controller {
@@ -45,10 +46,13 @@ Answer elect(const Context& context, Election election, std::string_view topic_n
             "the first replica is offline or out of sync"};
   }
   if (!change) {
+    const bool is_put_off = std::ranges::any_of(partition->replicas, [&](NodeId replica) {
+      return is_available(context.image, *partition, replica);
+    });
     return {index, ErrorCode::eligible_leaders_not_available,
-            has_replica_in_grace(context, *partition)
-                ? "a fenced replica may still be alive; try again after broker.session.timeout.ms"
-                : "every replica is offline"};
+            is_put_off ? "a fenced replica may still be alive; try again if it has been silent for "
+                         "broker.session.timeout.ms"
+                       : "every replica is offline"};
   }
   records.emplace_back(*std::move(change));
   return {index, ErrorCode::none, std::nullopt};

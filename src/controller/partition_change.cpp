@@ -17,13 +17,21 @@ bool contains_all(const NodeIds& brokers, const NodeIds& wanted) {
   return std::ranges::all_of(wanted, [&](NodeId broker) { return contains(brokers, broker); });
 }
 
+bool is_online(const metadata::Image& image, const Partition& partition, NodeId broker) {
+  const metadata::Broker* registered = image.brokers.find(broker);
+  const std::optional<Uuid> directory = partition.directory_of(broker);
+  return registered != nullptr && directory && registered->is_online(*directory);
+}
+
 void complete_reassignment_if_ready(Partition& partition) {
   if (!partition.is_reassigning()) return;
   NodeIds replicas = without(partition.replicas, partition.removing_replicas);
   NodeIds isr = without(partition.isr, partition.removing_replicas);
-  if (isr.empty() || replicas.empty() || !contains_all(isr, partition.adding_replicas)) return;
+  // A later move may have given up on a replica that an earlier one was adding.
+  const NodeIds awaited = without(partition.adding_replicas, partition.removing_replicas);
+  if (isr.empty() || replicas.empty() || !contains_all(isr, awaited)) return;
   // With fewer replicas to come, none may be dropped while one that stays is out of sync.
-  const bool shrinks = partition.adding_replicas.size() < partition.removing_replicas.size();
+  const bool shrinks = awaited.size() < partition.removing_replicas.size();
   if (shrinks && !contains_all(isr, replicas)) return;
 
   ReplicaDirectories directories;
@@ -91,6 +99,21 @@ NodeIds without(const NodeIds& brokers, const NodeIds& unwanted) {
   return rest;
 }
 
+bool is_available(const metadata::Image& image, const Partition& partition, NodeId broker) {
+  return image.is_active(broker) && is_online(image, partition, broker);
+}
+
+NodeIds by_likely_contents(const Partition& partition) {
+  const auto rank = [&](NodeId replica) {
+    if (contains(partition.elr, replica)) return 0;
+    if (contains(partition.last_known_elr, replica)) return 1;
+    return contains(partition.adding_replicas, replica) ? 3 : 2;
+  };
+  NodeIds ranked = partition.replicas;
+  std::ranges::stable_sort(ranked, {}, rank);
+  return ranked;
+}
+
 std::optional<PartitionChangeRecord> PartitionChanger::change(std::int32_t index,
                                                               const Partition& current,
                                                               Partition target) {
@@ -107,11 +130,13 @@ std::optional<PartitionChangeRecord> PartitionChanger::change(std::int32_t index
     install(index, *winner, target);
   }
 
+  const NodeIds emptied = occasion_.left_empty ? NodeIds{occasion_.leaving.value()} : NodeIds();
   if (rules.elr_enabled) {
     remember_last_leader(context_.image, current, target);
+    target.last_known_elr = without(target.last_known_elr, emptied);
   } else {
     // Without an ELR, only the ISR's last member can say who has all the committed records.
-    if (target.isr.empty()) target.isr = current.isr;
+    if (target.isr.empty()) target.isr = without(current.isr, emptied);
     target.elr.clear();
     target.last_known_elr.clear();
   }
@@ -139,11 +164,9 @@ PartitionChanger::Rules PartitionChanger::look_up_rules() const {
 }
 
 bool PartitionChanger::may_lead(const Partition& partition, NodeId broker) const {
-  const metadata::Broker* registered = context_.image.brokers.find(broker);
-  if (registered == nullptr || broker == occasion_.leaving) return false;
-  if (!registered->is_active() && broker != occasion_.arriving) return false;
-  const std::optional<Uuid> directory = partition.directory_of(broker);
-  return directory && registered->is_online(*directory);
+  if (broker == occasion_.leaving) return false;
+  return broker == occasion_.arriving ? is_online(context_.image, partition, broker)
+                                      : is_available(context_.image, partition, broker);
 }
 
 // Below the minimum ISR the high watermark stands still, so a replica that drops out from then on
@@ -183,15 +206,15 @@ std::optional<PartitionChanger::Winner> PartitionChanger::elect(const Partition&
     if (is_candidate(replica)) return Winner{replica};
   }
   // Once every complete replica has crashed there is nobody left to wait for, so the last leader
-  // may return even where unclean elections are off.
-  if (rules.elr_enabled && target.isr.empty() && target.elr.empty() &&
-      target.last_known_elr.size() == 1 &&
-      contains(target.replicas, target.last_known_elr.front()) &&
+  // may return even where unclean elections are off. One that a move took away has deleted its log.
+  const auto is_replica = [&](NodeId broker) { return contains(target.replicas, broker); };
+  if (rules.elr_enabled && target.isr.empty() && std::ranges::none_of(target.elr, is_replica) &&
+      target.last_known_elr.size() == 1 && is_replica(target.last_known_elr.front()) &&
       may_lead(current, target.last_known_elr.front())) {
     return Winner{.broker = target.last_known_elr.front(), .unclean = true};
   }
   if (rules.unclean_allowed && !has_replica_in_grace(context_, current)) {
-    for (const NodeId replica : target.replicas) {
+    for (const NodeId replica : by_likely_contents(target)) {
       if (may_lead(current, replica)) return Winner{.broker = replica, .unclean = true};
     }
   }

@@ -20,10 +20,19 @@ struct Occasion {
   std::optional<NodeId> arriving;  // Being unfenced, so it may lead.
   std::optional<NodeId> leaving;   // Drops out of the ISR, and may not lead.
   bool left_uncleanly = false;     // The leaving broker may have lost data, so it is not eligible.
+  bool left_empty = false;         // It has lost its whole log, so it is not even the last resort.
 };
 
 // Keeps the order of `brokers`.
 NodeIds without(const NodeIds& brokers, const NodeIds& unwanted);
+
+// Whether the broker is in service, and its replica in a directory that is online.
+bool is_available(const metadata::Image& image, const metadata::Partition& partition,
+                  NodeId broker);
+
+// The replicas in the order in which an unclean election takes them. The others cut their logs to
+// the winner's, so those that are likely to hold the most come first.
+NodeIds by_likely_contents(const metadata::Partition& partition);
 
 // The one place that writes PartitionChangeRecords. Whatever else a change is for, it completes a
 // reassignment that is ready, keeps the ELR, and elects a leader if one is needed.

@@ -371,7 +371,14 @@ void do_something(Cluster& cluster, Random& random, NodeIds& in_sync) {
 
 void check_step(const metadata::Image& image, const Partition& before, const Partition& after) {
   for (const NodeId member : after.elr) ASSERT_FALSE(contains(after.isr, member));
-  ASSERT_TRUE(image.elr_enabled() || (after.elr.empty() && !after.isr.empty()));
+  if (!image.elr_enabled()) {
+    ASSERT_TRUE(after.elr.empty());
+    // The ISR's last member leaves only if it has begun anew in another directory.
+    const auto has_moved = [&](NodeId id) {
+      return before.directory_of(id) != after.directory_of(id);
+    };
+    ASSERT_TRUE(!after.isr.empty() || std::ranges::all_of(before.isr, has_moved));
+  }
   if (!after.leader) return;
   ASSERT_TRUE(contains(after.isr, *after.leader));
   ASSERT_TRUE(image.is_active(*after.leader));

@@ -51,12 +51,12 @@ ApiResult<Partition> start(const metadata::Image& image, const Partition& curren
   replicas.insert(replicas.end(), removing.begin(), removing.end());
   Partition target = with_replicas(image, current, std::move(replicas));
   target.removing_replicas = removing;
-  target.adding_replicas = sorted(without(wanted, current.replicas));
-  // An earlier move may still be waiting for its replicas. One that is no longer wanted must not
-  // be waited for: it could never count as added.
-  if (target.adding_replicas.empty()) {
-    target.adding_replicas = without(current.adding_replicas, removing);
-  }
+  // What an earlier move was adding stays listed, even if it is now to be removed. It may be empty,
+  // and neither a cancellation nor an election must take it for one of the original replicas.
+  const NodeIds added = without(wanted, current.replicas);
+  target.adding_replicas.insert(target.adding_replicas.end(), added.begin(), added.end());
+  std::ranges::sort(target.adding_replicas);
+  target.last_known_elr = without(current.last_known_elr, added);
   return target;
 }
 
@@ -73,18 +73,18 @@ ApiResult<Partition> cancel(const Context& context, const Topic& topic, const Pa
 
   if (target.replicas.empty() || !unclean_election_enabled(context, topic.name)) {
     return fail(ErrorCode::invalid_replica_assignment,
-                "None of the original replicas is in sync, so cancelling could lose records; wait "
-                "for one, or set unclean.leader.election.enable on the topic.");
+                "None of the original replicas is in sync; cancel once one is, or let the move "
+                "finish.");
   }
   if (has_replica_in_grace(context, current)) {
     return fail(
         ErrorCode::invalid_replica_assignment,
-        "None of the original replicas is in sync, but a fenced one may still be alive; try "
-        "again after broker.session.timeout.ms.");
+        "None of the original replicas is in sync, but a fenced replica may still be alive; "
+        "try again once it is back, or has been silent for broker.session.timeout.ms.");
   }
   log::warn("Cancelling a reassignment of {} with no original replica in sync; records may be lost",
             quote(topic.name));
-  target.isr = {target.replicas.front()};
+  target.isr = {by_likely_contents(target).front()};
   return target;
 }
 

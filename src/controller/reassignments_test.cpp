@@ -103,6 +103,16 @@ TEST_F(Reassignments, ASecondRequestEndsAtItsOwnTarget) {
   EXPECT_FALSE(partition("t").is_reassigning());
 }
 
+TEST_F(Reassignments, CancellingGoesBackToTheReplicasBeforeTheFirstMove) {
+  fence(2);
+  for (const NodeIds& second : {nodes({1, 2}), nodes({5, 3}), nodes({3})}) {
+    move(nodes({3, 4}));
+    move(second);
+    EXPECT_EQ(cancel(), ErrorCode::none);
+    EXPECT_EQ(partition("t").replicas, nodes({1, 2}));
+  }
+}
+
 TEST_F(Reassignments, APartitionNamedTwiceIsChangedInTurn) {
   submit(AlterPartitionReassignmentsRequest{
       .topics = {{"t", {{0, nodes({3, 4, 5})}, {0, std::nullopt}}}}});

@@ -7,14 +7,17 @@ from collections.abc import Iterator
 
 from tests.cluster.harness.wire import Message
 from tests.differential.comparing import PLACED
+from tests.differential.elections import is_online, may_elect_differently
 from tests.differential.side import Call
-from tests.differential.state import BROKER, ELR_LISTS, MIGRATING, TOPIC, UNASSIGNED, State
+from tests.differential.state import BROKER, ELR_LISTS, TOPIC, State
 
 FIRST_LEVEL_WITH_SCRAM = 11
 ELR_FEATURE = "eligible.leader.replicas.version"
 
 
 def trips_kafka(state: State, call: Call) -> bool:
+    if may_elect_differently(state, call):
+        return True
     request = call.request
     match call.api:
         case "AlterConfigs" | "IncrementalAlterConfigs":
@@ -102,11 +105,9 @@ def leads_but_may_not(state: State, broker_id: int) -> bool:
     """If it moves to an offline directory, Kafka takes the leadership away twice."""
     broker = state.get(("broker", broker_id))
     return broker is not None and any(
-        broker["in_controlled_shutdown"]
-        or directory not in [*broker["log_dirs"], UNASSIGNED, MIGRATING]
+        broker["in_controlled_shutdown"] or not is_online(state, each, broker_id)
         for each in state.all("partition")
-        for replica, directory in zip(each["replicas"], each["directories"], strict=False)
-        if replica == broker_id == each["leader"]
+        if each["leader"] == broker_id
     )
 
 
@@ -141,10 +142,13 @@ def goes_astray(partition: Message, target: set[int]) -> bool:
     adding, removing = target - set(partition["replicas"]), set(partition["replicas"]) - target
     return bool(
         # It would be taken to have every record, though it starts out empty.
-        adding.intersection(partition["eligible_leader_replicas"])
+        any(adding.intersection(partition[name]) for name in ELR_LISTS)
+        # Kafka forgets that the earlier move's replicas are new.
+        or (adding and partition["adding_replicas"])
         # Where the new list is empty, Kafka keeps that of the earlier move.
         or (not removing and partition["removing_replicas"])
-        or (not adding and removing.intersection(partition["adding_replicas"]))
+        # Kafka would wait for ever for a replica that is no longer wanted.
+        or removing.intersection(partition["adding_replicas"])
     )
 
 

@@ -1,6 +1,6 @@
 """The course of one run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tests.differential.defects import scram_anchors, trips_kafka
 from tests.differential.moves import configs, nodes, partitions, security, topics
@@ -37,14 +37,17 @@ def calls(world: World, moves: int, upgrade_to: int) -> Iterator[Call]:
         level = first_level + (upgrade_to - first_level) * done // moves
         if level > world.state.level():
             yield nodes.upgrade_to(level)
-    for broker_id in world.some(BROKER_IDS, 2, 4):
-        yield nodes.heartbeat(world, broker_id, want_fence=True)
+    yield from fencings(world, world.some(BROKER_IDS, 2, 4))
+
+
+def fencings(world: World, broker_ids: Iterable[int]) -> Iterator[Call]:
+    heartbeats = (nodes.heartbeat(world, broker_id, want_fence=True) for broker_id in broker_ids)
+    yield from (call for call in heartbeats if not trips_kafka(world.state, call))
 
 
 def clear_elrs(world: World) -> Iterator[Call]:
     """Only for the very end of a run: see `defects.may_clear_an_elr`."""
-    for broker_id in BROKER_IDS:
-        yield nodes.heartbeat(world, broker_id, want_fence=True)
+    yield from fencings(world, BROKER_IDS)
     setting = {"name": "min.insync.replicas", "value": "4"}
     for kind, name in ((TOPIC, world.topic_name()), (BROKER, "")):
         resource = {"resource_type": kind, "resource_name": name, "configs": [setting]}

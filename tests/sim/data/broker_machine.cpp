@@ -52,18 +52,14 @@ struct BrokerMachine::Process final : broker::Network {
   bool exit_takes_power = false;
 };
 
-namespace {
-
-const storage::Path log_dir = "/logs";
-
-}  // namespace
-
 BrokerMachine::BrokerMachine(World& world, const DataSetup& setup, NodeId id)
     : world_(world), setup_(setup), id_(id) {
-  INVARIANT(setup.quorum.format(disk_, id) && disk_.make_directories(log_dir), "node {}", id);
+  INVARIANT(setup.quorum.format(disk_, id) && disk_.make_directories(log_dir()), "node {}", id);
 }
 
 BrokerMachine::~BrokerMachine() = default;
+
+storage::Path BrokerMachine::log_dir() const { return fmt::format("/logs-{}", disks_replaced_); }
 
 broker::Broker* BrokerMachine::broker() const {
   return process_ ? process_->broker.get() : nullptr;
@@ -74,7 +70,7 @@ bool BrokerMachine::is_steady() const {
 }
 
 void BrokerMachine::start() {
-  if (process_) return;
+  if (process_ || world_.scheduler.now() < down_until_) return;
   world_.story.tell("node {} starts", id_);
   ++life_;
   world_.network.plug(id_);
@@ -92,7 +88,9 @@ void BrokerMachine::start() {
   process.broker = std::make_unique<broker::Broker>(
       broker::Environment{process.loop, process.syncs, process.cleaner, disk_, process, halt},
       config,
-      broker::Identity{cluster_id, process.node->incarnation(), {{log_dir, Uuid{2, id_.value}}}},
+      broker::Identity{cluster_id,
+                       process.node->incarnation(),
+                       {{log_dir(), Uuid{2 + disks_replaced_, id_.value}}}},
       Random(random()), [this] { listen(); });
   process.node->subscribe([&process](broker::Metadata metadata) {
     process.loop.post([&process, metadata = std::move(metadata)]() mutable {
@@ -136,6 +134,18 @@ void BrokerMachine::kill() {
   process_.reset();
   world_.network.close(id_);
   mend_disk();
+}
+
+void BrokerMachine::keep_down(Duration span) {
+  kill();
+  down_until_ = world_.scheduler.now() + span;
+}
+
+void BrokerMachine::replace_disk() {
+  kill();
+  world_.story.tell("node {} gets a new disk", id_);
+  ++disks_replaced_;
+  INVARIANT(disk_.make_directories(log_dir()).has_value(), "node {}", id_);
 }
 
 void BrokerMachine::lose_power() {

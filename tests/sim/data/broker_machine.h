@@ -23,7 +23,11 @@ class BrokerMachine {
   // With `then_power`, the power fails once it has exited, which must do no harm.
   void shut_down(bool then_power);
   void kill();  // The page cache survives.
+  // Kills it, and does not let it start for that long.
+  void keep_down(Duration span);
   void lose_power();
+  // Kills it. The next process has an empty log directory, with a new id.
+  void replace_disk();
   // The process ends in the middle of its work, `changes` writes or syncs from now.
   void crash_after(int changes, bool with_power);
   void mend_disk();
@@ -46,6 +50,7 @@ class BrokerMachine {
  private:
   struct Process;
 
+  [[nodiscard]] storage::Path log_dir() const;
   void listen();
   void on_halt(const Error& error);
 
@@ -53,7 +58,9 @@ class BrokerMachine {
   const DataSetup& setup_;
   NodeId id_;
   storage::MemoryDisk disk_;
+  int disks_replaced_ = 0;
   int life_ = 0;
+  Instant down_until_;
   std::unique_ptr<Process> process_;
 };
 

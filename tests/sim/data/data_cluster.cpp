@@ -1,6 +1,7 @@
 #include "sim/data/data_cluster.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "broker/broker.h"
 
@@ -32,7 +33,9 @@ SharedBytes read_batches(Story& story, PartitionLog& log, Offset from, Offset un
 }  // namespace
 
 DataCluster::DataCluster(World& world, DataSetup setup)
-    : setup_(std::move(setup)), quorum_(world, setup_.quorum) {
+    : setup_(std::move(setup)),
+      quorum_(world, setup_.quorum),
+      election_check_(world.story, std::bind_front(&DataCluster::log_of, this)) {
   world.story.tell("{}", setup_.to_string());
   for (const NodeId id : setup_.broker_ids()) brokers_.emplace_back(world, setup_, id).start();
   quorum_.also_after_event([this] { after_event(); });
@@ -65,6 +68,7 @@ void DataCluster::after_event() {
 void DataCluster::follow_metadata() {
   followed_to_ = quorum_.ledger().end().offset;
   candidates_unchecked_ = true;
+  election_check_.follow(quorum_.ledger());
   auto before = std::exchange(partitions_, {});
   for (const auto& entry : image().topics) {
     const metadata::Topic& topic = entry.second;
@@ -79,7 +83,7 @@ void DataCluster::follow_metadata() {
                            or_minus_one(state.leader), fmt::join(state.isr, ","),
                            fmt::join(state.elr, ","));
       }
-      if (setup_.harm == DataSetup::Harm::reckless &&
+      if (setup_.may_lose_records() &&
           state.leader_recovery == metadata::LeaderRecovery::recovering) {
         history(id).make_void();
       }

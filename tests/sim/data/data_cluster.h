@@ -6,6 +6,7 @@
 #include "broker/log/log_directory.h"
 #include "sim/cluster.h"
 #include "sim/data/broker_machine.h"
+#include "sim/data/election_check.h"
 #include "sim/data/history.h"
 
 namespace keelson::sim {
@@ -32,6 +33,8 @@ class DataCluster {
   }
   // Of any partition that there has been.
   [[nodiscard]] History& history(PartitionId id) { return histories_.at(id); }
+  // Null unless the broker is running, and has that log.
+  [[nodiscard]] broker::PartitionLog* log_of(NodeId replica, PartitionId id);
   // Whether the process that is running is the one that the controllers know.
   [[nodiscard]] bool is_registered(const BrokerMachine& machine) const;
 
@@ -55,11 +58,11 @@ class DataCluster {
   void follow_metadata();
   void check_committed(const BrokerMachine& machine, PartitionId id, broker::PartitionLog& log);
   void check_candidates();
-  [[nodiscard]] broker::PartitionLog* log_of(NodeId replica, PartitionId id);
 
   DataSetup setup_;
   Cluster quorum_;
   std::deque<BrokerMachine> brokers_;
+  ElectionCheck election_check_;
   std::map<PartitionId, metadata::Partition> partitions_;
   std::map<PartitionId, History> histories_;
   std::map<std::pair<NodeId, PartitionId>, Seen> seen_;

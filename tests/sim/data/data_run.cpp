@@ -1,9 +1,11 @@
 #include "sim/data/data_run.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "sim/data/clients.h"
 #include "sim/data/data_faults.h"
+#include "sim/data/stranding.h"
 #include "sim/data/topic_admin.h"
 #include "sim/faults.h"
 
@@ -46,6 +48,10 @@ Outcome run_data_seed(std::uint64_t seed, bool aloud) {
   }
 
   DataFaults faults(cluster, calm);
+  std::optional<Stranding> stranding;
+  if (cluster.setup().unclean_elections != DataSetup::UncleanElections::never) {
+    stranding.emplace(cluster, world.scheduler.random().between(2s, 5s));
+  }
   world.scheduler.one_in(5) ? Faults(cluster.quorum()).rage(storm)
                             : cluster.quorum().run_for(storm);
 

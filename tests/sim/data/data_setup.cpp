@@ -37,17 +37,25 @@ DataSetup DataSetup::draw(Scheduler& scheduler) {
     setup.min_insync_replicas = setup.reassigns || !scheduler.one_in(4) ? 2 : 3;
   }
   if (setup.reassigns) setup.brokers = 5;
+  if (setup.reassigns && setup.harm != Harm::power && scheduler.one_in(2)) {
+    setup.quorum.unclean_elections = true;
+    setup.unclean_elections =
+        scheduler.one_in(2) ? UncleanElections::when_asked : UncleanElections::by_config;
+  }
   return setup;
 }
 
 std::string DataSetup::to_string() const {
   constexpr std::array cleanups{"none", "delete_records", "retention", "compaction"};
   constexpr std::array harms{"kills", "power", "reckless"};
+  constexpr std::array elections{"never", "when_asked", "by_config"};
   std::string text = fmt::format(
-      "brokers={} min_insync_replicas={} harm={} reassigns={} deletes_topics={} segment_bytes={} "
+      "brokers={} min_insync_replicas={} harm={} unclean_elections={} reassigns={} "
+      "deletes_topics={} segment_bytes={} "
       "fetch_bytes={} lag_max={}ms",
-      brokers, min_insync_replicas, harms.at(static_cast<int>(harm)), reassigns, deletes_topics,
-      segment_bytes, fetch_bytes, to_millis(lag_max));
+      brokers, min_insync_replicas, harms.at(static_cast<int>(harm)),
+      elections.at(static_cast<int>(unclean_elections)), reassigns, deletes_topics, segment_bytes,
+      fetch_bytes, to_millis(lag_max));
   for (const auto& [name, topic] : topics) {
     text += fmt::format(" {}={}", name, cleanups.at(static_cast<int>(topic.cleanup)));
   }
@@ -82,6 +90,9 @@ CreateTopicsRequest DataSetup::creation_of(const std::string& topic) const {
   std::vector<CreateTopicsRequest::Config> configs{
       {"min.insync.replicas", fmt::to_string(min_insync_replicas)},
       {"internal.segment.bytes", fmt::to_string(segment_bytes)}};
+  if (unclean_elections == UncleanElections::when_asked) {
+    configs.push_back({"unclean.leader.election.enable", "false"});
+  }
   if (cleanup == Cleanup::retention) {
     configs.push_back({"retention.ms", fmt::to_string(retention.count())});
   }

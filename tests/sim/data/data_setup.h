@@ -18,6 +18,7 @@ struct DataSetup {
     power,     // Of any kind, on fewer than min.insync.replicas brokers at a time.
     reckless,  // Any at all, so a partition may lose what its last leader has.
   };
+  enum class UncleanElections { never, when_asked, by_config };
   struct Topic {
     std::int32_t partitions;
     Cleanup cleanup;
@@ -32,6 +33,8 @@ struct DataSetup {
   std::map<std::string, Topic> topics;
   std::size_t min_insync_replicas = 2;
   Harm harm = Harm::kills;
+  // Unless never, `quorum` must allow them too.
+  UncleanElections unclean_elections = UncleanElections::never;
   bool reassigns = false;
   bool deletes_topics = false;
   std::int32_t segment_bytes = 2000;
@@ -41,6 +44,9 @@ struct DataSetup {
   static DataSetup draw(Scheduler& scheduler);
   [[nodiscard]] std::string to_string() const;
 
+  [[nodiscard]] bool may_lose_records() const {
+    return harm == Harm::reckless || unclean_elections != UncleanElections::never;
+  }
   [[nodiscard]] std::vector<NodeId> broker_ids() const;
   [[nodiscard]] config::NodeConfig config_of(NodeId id) const;
   [[nodiscard]] CreateTopicsRequest creation_of(const std::string& topic) const;

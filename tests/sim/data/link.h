@@ -38,6 +38,11 @@ class Link final : public broker::Link {
   std::unique_ptr<Alarm> deadline_;
 };
 
+// The effect shows in the ledger, if there is one.
+void fire_and_forget(Link& link, auto request) {
+  link.call(std::move(request), 1s, [](const auto& /*response*/) {});
+}
+
 // A client's links. Calls in different lanes may overtake one another.
 class Links {
  public:

@@ -6,19 +6,6 @@
 #include "protocol/partition_messages.h"
 
 namespace keelson::sim {
-namespace {
-
-bool awaits_a_removed_replica(const metadata::Partition& state) {
-  const auto is_replica = [&](NodeId id) { return metadata::contains(state.replicas, id); };
-  return state.isr.empty() && !state.elr.empty() && std::ranges::none_of(state.elr, is_replica);
-}
-
-// The effect shows in the ledger, if there is one.
-void fire_and_forget(Link& link, auto request) {
-  link.call(std::move(request), 1s, [](const auto& /*response*/) {});
-}
-
-}  // namespace
 
 TopicAdmin::TopicAdmin(DataCluster& cluster, Instant calm)
     : cluster_(cluster),
@@ -35,15 +22,6 @@ void TopicAdmin::act() {
   for (const auto& [name, topic] : cluster_.setup().topics) {
     if (cluster_.image().topics.find(name) != nullptr) continue;
     fire_and_forget(links_.to(controller->id()), cluster_.setup().creation_of(name));
-  }
-  for (const auto& [id, state] : cluster_.partitions()) {
-    if (!awaits_a_removed_replica(state)) continue;
-    const std::string& topic = cluster_.image().topics.find(id.topic)->name;
-    // The manual's remedy. An unclean election could choose a replica that lacks records.
-    NodeIds replicas = state.replicas;
-    replicas.insert(replicas.end(), state.elr.begin(), state.elr.end());
-    fire_and_forget(links_.to(controller->id()), AlterPartitionReassignmentsRequest{
-                                                     .topics = {{topic, {{id.index, replicas}}}}});
   }
   if (scheduler_.now() >= calm_ || cluster_.partitions().empty()) return;
   const auto& [id, state] = scheduler_.pick(cluster_.partitions());
