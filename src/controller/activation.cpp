@@ -35,7 +35,7 @@ void append_bootstrap(const Context& context, std::span<const MetadataRecord> bo
 
 std::vector<MetadataRecord> activate(const Context& context,
                                      std::span<const MetadataRecord> bootstrap,
-                                     bool transaction_open) {
+                                     bool transaction_open, const FencingTimes& fencing_times) {
   // We cannot know when the old leader last heard from them, so each gets a full session.
   context.sessions = BrokerSessions();
   const config::ControllerConfig& settings = context.config.controller;
@@ -43,7 +43,10 @@ std::vector<MetadataRecord> activate(const Context& context,
     if (!broker.fenced) {
       context.sessions.touch(broker, context.now);
     } else if (settings.fast_fencing) {  // Nor which of them it fenced early.
-      context.sessions.grant_grace(id, context.now + settings.broker_session_timeout);
+      // An unclean election waits it all out, since no loss of records may rest on wall clocks.
+      const Instant session_end = context.now + settings.broker_session_timeout;
+      context.sessions.grant_grace(id, session_end,
+                                   session_end - fencing_times.fenced_for(id, context.wall_time));
     }
   }
 

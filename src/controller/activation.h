@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "controller/decision.h"
+#include "controller/fencing_times.h"
 
 namespace keelson::controller {
 
@@ -14,6 +15,6 @@ namespace keelson::controller {
 // format tool's `bootstrap` records or, if there are none, from the latest metadata.version.
 std::vector<MetadataRecord> activate(const Context& context,
                                      std::span<const MetadataRecord> bootstrap,
-                                     bool transaction_open);
+                                     bool transaction_open, const FencingTimes& fencing_times = {});
 
 }  // namespace keelson::controller

@@ -49,9 +49,11 @@ struct VariableBytes {
 
 ApiError too_large_for_a_batch() {
   return {ErrorCode::policy_violation,
-          fmt::format("One request may write at most {} records (one for each topic, partition and "
-                      "config) and {} MiB; split it into smaller ones.",
-                      batch_records_max, batch_bytes_max / mebibyte)};
+          fmt::format(
+              "One request may write at most {} records (one for each topic, partition and "
+              "config) and {} MiB; split it into smaller ones. A larger topic can be created with "
+              "fewer partitions, and then grown.",
+              batch_records_max, batch_bytes_max / mebibyte)};
 }
 
 void AtomicBatch::add(MetadataRecord&& record) {

@@ -43,16 +43,20 @@ void BrokerSessions::drop_expired(Instant now, Duration timeout) {
 }
 
 bool BrokerSessions::in_grace(NodeId broker, Instant now) const {
-  const auto found = grace_ends_.find(broker);
-  return found != grace_ends_.end() && now < found->second;
+  const auto found = graces_.find(broker);
+  return found != graces_.end() && now < found->second.ends;
+}
+
+bool BrokerSessions::keeps_id(NodeId broker, Instant now) const {
+  return in_grace(broker, now) && now < graces_.at(broker).id_kept_until;
 }
 
 bool BrokerSessions::has_ended_graces(Instant now) const {
-  return std::ranges::any_of(grace_ends_, [&](const auto& entry) { return entry.second <= now; });
+  return std::ranges::any_of(graces_, [&](const auto& entry) { return entry.second.ends <= now; });
 }
 
 void BrokerSessions::drop_ended_graces(Instant now) {
-  std::erase_if(grace_ends_, [&](const auto& entry) { return entry.second <= now; });
+  std::erase_if(graces_, [&](const auto& entry) { return entry.second.ends <= now; });
 }
 
 }  // namespace keelson::controller

@@ -2,6 +2,8 @@
 
 #include <map>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "base/ids.h"
 #include "base/time.h"
@@ -17,6 +19,7 @@ class BrokerSessions {
   struct Session {
     BrokerEpoch epoch;
     Instant last_contact;
+    bool has_sent_heartbeat = false;  // Otherwise `last_contact` is when this leader took over.
     std::optional<Offset> reported_offset;
     // The last record that moved leaderships away for a controlled shutdown.
     std::optional<Offset> shutdown_offset;
@@ -40,22 +43,36 @@ class BrokerSessions {
   void drop_expired(Instant now, Duration timeout);
 
   // A broker that was taken out of service early is in grace while Kafka would still wait for it.
-  void grant_grace(NodeId broker, Instant until) { grace_ends_[broker] = until; }
+  void grant_grace(NodeId broker, Instant until, Instant id_kept_until) {
+    graces_[broker] = {until, id_kept_until};
+  }
   [[nodiscard]] bool in_grace(NodeId broker, Instant now) const;
+  // Whether a process with other directories must still wait for the broker's id.
+  [[nodiscard]] bool keeps_id(NodeId broker, Instant now) const;
   // A grace that has ended is remembered until what waited for it has been done.
   [[nodiscard]] bool has_ended_graces(Instant now) const;
   void drop_ended_graces(Instant now);
 
-  // The epoch that each broker last claimed and that the metadata does not know.
-  struct Stranger {
-    BrokerEpoch epoch;
-    bool is_ahead = false;  // It was beyond our log.
+  // An epoch in which a broker says that it runs or ran, and that the metadata does not know.
+  struct Claim {
+    Instant last_made;
+    bool is_ahead = false;           // It was beyond our log.
+    bool is_repeated = false;        // It was last made soon after the time before.
+    bool names_our_cluster = false;  // It came in a registration.
   };
-  std::map<NodeId, Stranger> strangers;
+  std::map<std::pair<NodeId, BrokerEpoch>, Claim> claims;
+
+  // Brokers that have brought their logs along into directories with new ids.
+  std::set<NodeId> with_copied_directories;
 
  private:
+  struct Grace {
+    Instant ends;
+    Instant id_kept_until;
+  };
+
   std::map<NodeId, Session> sessions_;
-  std::map<NodeId, Instant> grace_ends_;
+  std::map<NodeId, Grace> graces_;
 };
 
 }  // namespace keelson::controller

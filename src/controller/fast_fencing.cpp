@@ -46,14 +46,17 @@ bool is_controller(const Context& context, const BrokerRegistrationRequest& requ
 Decision<bool> fence_on_evidence(const Context& context, NodeId id, BrokerEpoch epoch) {
   const Broker* broker = current_broker(context.image, id, epoch).value_or(nullptr);
   if (broker == nullptr || broker->fenced || !is_in_session(context, *broker)) return {};
+  const BrokerSessions::Session& session = *context.sessions.find(*broker);
+  // Operations that are decided again have left their marks: this heartbeat followed the evidence.
+  if (session.has_sent_heartbeat && session.last_contact > context.now) return {};
   if (!may_fence_another(context)) {
     log::warn("Broker {} seems dead, but so do too many others; waiting for its session", id);
     return {};
   }
-  log::warn(
-      "Fencing broker {}: it is not connected, and its listener refuses connections, {} ms "
-      "after its last heartbeat",
-      id, to_millis(context.now - context.sessions.find(*broker)->last_contact));
+  log::warn("Fencing broker {}: it is not connected, and its listener refuses connections, {}", id,
+            session.has_sent_heartbeat ? fmt::format("{} ms after its last heartbeat",
+                                                     to_millis(context.now - session.last_contact))
+                                       : "before its first heartbeat to this leader");
   context.sessions.presume_dead(id);
   begin_grace(context, *broker);
   return {.records = fence(context, *broker), .response = true, .atomic = false};
@@ -62,7 +65,7 @@ Decision<bool> fence_on_evidence(const Context& context, NodeId id, BrokerEpoch 
 bool may_replace(const Context& context, const BrokerRegistrationRequest& request,
                  const Broker& known) {
   const bool in_session = is_in_session(context, known);
-  if (!in_session && !context.sessions.in_grace(known.broker_id, context.now)) return true;
+  if (!in_session && !context.sessions.keeps_id(known.broker_id, context.now)) return true;
   if (!context.config.controller.fast_fencing) return false;
   // A broker leaves its epoch to the next process only once it has stopped serving.
   if (request.previous_broker_epoch == known.broker_epoch) return true;
@@ -75,9 +78,9 @@ bool may_replace(const Context& context, const BrokerRegistrationRequest& reques
 
 void begin_grace(const Context& context, const Broker& broker) {
   if (!is_in_session(context, broker)) return;
-  context.sessions.grant_grace(broker.broker_id,
-                               context.sessions.find(broker)->last_contact +
-                                   context.config.controller.broker_session_timeout);
+  const Instant session_end = context.sessions.find(broker)->last_contact +
+                              context.config.controller.broker_session_timeout;
+  context.sessions.grant_grace(broker.broker_id, session_end, session_end);
 }
 
 bool has_replica_in_grace(const Context& context, const metadata::Partition& partition) {

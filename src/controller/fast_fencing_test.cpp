@@ -129,6 +129,34 @@ TEST_F(FastFencing, KeepsAStrangerOutAcrossAFailover) {
   EXPECT_EQ(submit(stranger).error_code, ErrorCode::none);
 }
 
+TEST_F(FastFencing, KeepsAnIdAcrossAFailoverOnlyForASessionSinceTheFencing) {
+  FencingTimes times;
+  accuse(1);
+  times.follow(image(), Timestamp(-1h));
+  fence(2);
+  times.follow(image(), Timestamp(-5s));
+  fence(3);
+  times.follow(image(), Timestamp(1h));  // By a clock that is wrong.
+  append(activate(context(), {}, false, times));
+  const auto admits_a_new_disk = [&](int id) {
+    BrokerRegistrationRequest request = registration(id);
+    request.log_dirs = {directory(id, 1)};
+    return submit(request).error_code == ErrorCode::none;
+  };
+  EXPECT_TRUE(admits_a_new_disk(1));
+  EXPECT_FALSE(admits_a_new_disk(2));
+  now += 4s;
+  EXPECT_TRUE(admits_a_new_disk(2));
+  EXPECT_FALSE(admits_a_new_disk(3));
+  now += 5s;
+  EXPECT_TRUE(admits_a_new_disk(3));
+}
+
+TEST_F(FastFencing, IgnoresEvidenceThatIsOlderThanAHeartbeat) {
+  now -= 4ms;
+  EXPECT_FALSE(accuse(1));
+}
+
 TEST_F(FastFencing, AReadmittedBrokerWinsNoUncleanElectionEarly) {
   accuse(2);
   fence(1);

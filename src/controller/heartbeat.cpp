@@ -58,7 +58,7 @@ std::vector<MetadataRecord> enter(State state, const Context& context, const Bro
                                   Session& session) {
   const NodeId id = broker.broker_id;
   session.shutdown_offset.reset();
-  const Instant asked_at = std::exchange(session.leaving_since, std::nullopt).value_or(context.now);
+  const std::optional<Instant> asked_at = std::exchange(session.leaving_since, std::nullopt);
   if (state == State::unfenced) {
     log::info("Unfencing broker {}", id);
     return unfence(context, broker);
@@ -67,11 +67,14 @@ std::vector<MetadataRecord> enter(State state, const Context& context, const Bro
     log::info("Moving leaderships off broker {}, which is shutting down", id);
     std::vector<MetadataRecord> records = begin_controlled_shutdown(context, broker);
     session.shutdown_offset = context.next_offset + (std::ssize(records) - 1);
-    session.leaving_since = asked_at;
+    session.leaving_since = asked_at.value_or(context.now);
     return records;
   }
-  log::info("Fencing broker {}: it asked to {} {} ms ago", id,
-            state == State::fenced ? "be fenced" : "stop", to_millis(context.now - asked_at));
+  log::info("Fencing broker {}: it asked to {}{}", id,
+            state == State::fenced ? "be fenced" : "stop",
+            asked_at && *asked_at < context.now
+                ? fmt::format(" {} ms ago", to_millis(context.now - *asked_at))
+                : "");
   return fence(context, broker);
 }
 
@@ -91,6 +94,7 @@ Decision<BrokerHeartbeatResponse> decide(const Context& context,
   const Broker& broker = **sender;
 
   Session& session = context.sessions.touch(broker, context.now);
+  session.has_sent_heartbeat = true;
   session.reported_offset = unless_negative(request.current_metadata_offset);
   // If the records that began its shutdown were dropped, the shutdown starts over.
   if (session.shutdown_offset && leads_any_partition(context, broker.broker_id)) {

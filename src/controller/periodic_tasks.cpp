@@ -13,8 +13,7 @@ namespace {
 
 // A log that always moves lets every node measure how far behind it is (KIP-835).
 Decision<MoreWork> write_no_op(const Context& context) {
-  // Growing past that node would leave the next leader without the proof.
-  if (is_any_node_ahead(context)) return {.response = MoreWork::no};
+  if (must_keep_log_short(context)) return {.response = MoreWork::no};
   return {.records = {NoOpRecord{}}, .response = MoreWork::no};
 }
 

@@ -45,11 +45,11 @@ ApiResult<> check_identity(const Context& context, const BrokerRegistrationReque
   if (known != nullptr && known->incarnation_id != request.incarnation_id &&
       !may_replace(context, request, *known)) {
     return fail(ErrorCode::duplicate_broker_registration,
-                "another process with this id still has a session; after a restart that passes");
+                "another process has this id; if it has ended, wait for broker.session.timeout.ms");
   }
   if (request.is_migrating_zk_broker) {
     return fail(ErrorCode::broker_id_not_registered,
-                "it is migrating from ZooKeeper; finish the migration with Kafka 3.9");
+                "it runs on ZooKeeper, and only controllers of Kafka 3.9 can migrate it");
   }
   return {};
 }
@@ -132,7 +132,7 @@ ApiResult<> check(const Context& context, const ControllerRegistrationRequest& r
 ApiResult<> check(const Context& context, const UnregisterControllerRequest& request) {
   if (request.controller_id == context.config.node_id) {
     return fail(ErrorCode::invalid_request,
-                "controller {} is the active one; stop it before unregistering it",
+                "controller {} is the active one, and cannot unregister itself",
                 request.controller_id);
   }
   if (!context.image.supports(MetadataVersion::controller_unregistration)) {
@@ -147,13 +147,26 @@ ApiResult<> check(const Context& context, const UnregisterControllerRequest& req
   return {};
 }
 
+// A broker learns its previous epoch only from a file that it writes in each of its directories,
+// after flushing its logs.
+bool stopped_cleanly(const Broker* previous, const BrokerRegistrationRequest& request) {
+  return previous != nullptr && request.previous_broker_epoch == previous->broker_epoch;
+}
+
+// A new directory can have that file only if an old one was copied into it.
+void note_copied_directories(const Context& context, const Broker* previous,
+                             const BrokerRegistrationRequest& request) {
+  const auto is_new = [&](const Uuid& directory) { return !previous->is_online(directory); };
+  context.sessions.with_copied_directories.erase(request.broker_id);
+  if (stopped_cleanly(previous, request) && std::ranges::any_of(request.log_dirs, is_new)) {
+    context.sessions.with_copied_directories.insert(request.broker_id);
+  }
+}
+
 // The partition changes that clean up after the broker's previous process.
 std::vector<MetadataRecord> retire_previous(const Context& context, const Broker* previous,
                                             const BrokerRegistrationRequest& request) {
-  // A broker learns its previous epoch only from the file that it writes after flushing its logs.
-  const bool was_clean =
-      previous != nullptr && request.previous_broker_epoch == previous->broker_epoch;
-  if (!was_clean && context.image.elr_enabled()) {
+  if (!stopped_cleanly(previous, request) && context.image.elr_enabled()) {
     return leave_isrs_and_elrs(context, request.broker_id);
   }
   return leave_isrs(context, request.broker_id);
@@ -169,9 +182,9 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     return {.response = refuse(request, checked.error())};
   }
 
-  if (is_ahead(context, request.broker_id, request.previous_broker_epoch))
+  if (proves_lost_history(context, request.broker_id, request.previous_broker_epoch))
     return {.response = refuse(request, {ErrorCode::offset_out_of_range})};
-  context.sessions.strangers.erase(request.broker_id);
+  forget_claims(context, request.broker_id);
 
   RegisterBrokerRecord record{.broker_id = request.broker_id,
                               .incarnation_id = request.incarnation_id,
@@ -190,6 +203,7 @@ Decision<BrokerRegistrationResponse> decide(const Context& context,
     context.sessions.forget_offsets(request.broker_id);
   } else {
     if (known != nullptr) begin_grace(context, *known);
+    note_copied_directories(context, known, request);
     records = retire_previous(context, known, request);
   }
   const BrokerEpoch epoch = record.broker_epoch;

@@ -45,6 +45,8 @@ Result<> StateMachine::load_records(LogEnd id, storage::SnapshotReader& snapshot
     }));
   }
   applied_ = {id, snapshot.header().last_timestamp, metadata::Timeline(std::move(image))};
+  fencing_times_ = {};
+  fencing_times_.follow(applied_.timeline.stable(), applied_.timestamp);
   return {};
 }
 
@@ -80,6 +82,7 @@ Result<> StateMachine::replay(const RecordBatch& batch) {
   applied_.end = {batch.epoch(), batch.end_offset()};
   applied_.log_bytes += std::ssize(batch.bytes());
   applied_.timestamp = batch.header().max_timestamp;
+  fencing_times_.follow(applied_.timeline.stable(), applied_.timestamp);
   return {};
 }
 
@@ -113,7 +116,7 @@ void StateMachine::activate_if_due() {
   if (is_new_epoch || timeline.in_transaction() || !timeline.stable().metadata_version()) {
     const Operation::Plan plan{
         controller::activate(context(timeline.stable(), {environment_.loop.now()}), bootstrap_,
-                             timeline.in_transaction())};
+                             timeline.in_transaction(), fencing_times_)};
     if (const auto added = uncommitted_->add(plan, environment_.loop.wall_time()); !added) {
       return halt({fmt::format("cannot become the active controller: {}", added.error().message)});
     }

@@ -7,6 +7,7 @@
 
 #include "config/node_config.h"
 #include "controller/broker_sessions.h"
+#include "controller/fencing_times.h"
 #include "controller/mutation_quotas.h"
 #include "node/environment.h"
 #include "node/image_queue.h"
@@ -74,6 +75,7 @@ class StateMachine {
   Task on_progress_;
 
   Applied applied_;
+  controller::FencingTimes fencing_times_;
   bool halted_ = false;
 
   std::optional<raft::Tenure> tenure_;

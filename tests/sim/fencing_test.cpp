@@ -1,3 +1,5 @@
+#include "base/log.h"
+#include "protocol/features.h"
 #include "sim/model_broker.h"
 #include "sim/scenario.h"
 
@@ -56,6 +58,38 @@ TEST_F(Fencing, FollowsACrashThatTookTheLeaderToo) {
   brokers[0].end(ModelBroker::End::crashes, 1h);
   EXPECT_LE(time_fencing(brokers[0]), 30);
   EXPECT_TRUE(keeps_serving(brokers[1]));
+}
+
+TEST_F(Fencing, ByANewLeaderStatesNoTimeSinceAHeartbeatThatItNeverGot) {
+  begin_with_brokers({.disk_time_max = 10ms});
+  const auto lines = std::make_shared<std::string>();
+  log::redirect([lines](log::Level /*level*/, std::string_view line) { *lines += line; });
+  leader().kill();
+  brokers[0].end(ModelBroker::End::crashes, 1h);
+  time_fencing(brokers[0]);
+  EXPECT_NE(lines->find("Fencing broker 101"), std::string::npos);
+  EXPECT_EQ(lines->find("after its last heartbeat"), std::string::npos) << *lines;
+}
+
+TEST_F(Fencing, LongAgoKeepsNoNewDiskWaitingAfterEveryControllerHasRestarted) {
+  begin_with_brokers();
+  brokers[0].end(ModelBroker::End::crashes, 1h);
+  cluster->run_for(2 * broker_session_timeout);
+  for (Machine& machine : cluster->machines()) machine.kill();
+  cluster->start_all();
+  cluster->run_until([&] { return cluster->leader() != nullptr; }, 10s);
+  const BrokerRegistrationRequest request{.broker_id = brokers[0].id(),
+                                          .cluster_id = cluster_id,
+                                          .incarnation_id = Uuid{77, 1},
+                                          .features = supported_features(),
+                                          .log_dirs = {Uuid{77, 2}}};
+  Client& successor = probes.emplace_back(*cluster, NodeId(2000), "successor");
+  const ErrorCode answer = await<ErrorCode>([&](auto done) {
+    successor.to(leader().id()).call(request, [done](auto response) {
+      done(response.value().error_code);
+    });
+  });
+  EXPECT_EQ(answer, ErrorCode::none);
 }
 
 TEST_F(Fencing, WaitsForTheSessionOfABrokerThatHangs) {

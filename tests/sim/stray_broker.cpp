@@ -38,7 +38,13 @@ void StrayBroker::act() {
 void StrayBroker::send_heartbeat() {
   const Machine* leader = cluster_.leader();
   if (leader == nullptr) return;
-  const BrokerHeartbeatRequest request{.broker_id = NodeId(104), .broker_epoch = BrokerEpoch(0)};
+  Scheduler& scheduler = cluster_.world().scheduler;
+  // The id may be that of one of our brokers, but the epoch is too far off to become theirs.
+  const NodeId id(101 + static_cast<int>(scheduler.random().below(5)));
+  const std::int64_t epoch = scheduler.one_in(4) ? 1'000'000'000 : 9000;
+  const BrokerHeartbeatRequest request{id, BrokerEpoch(epoch + ++sent_)};
+  cluster_.world().story.tell("a stray heartbeat names broker {} and epoch {}", id,
+                              request.broker_epoch);
   client_.to(leader->id()).call(request, [](const auto& /*response*/) {});
 }
 
@@ -47,7 +53,7 @@ void StrayBroker::require_no_effect() {
   cluster_.run_for(1s);
   Story& story = cluster_.world().story;
   const Offset before = cluster_.ledger().end().offset;
-  const Instant deadline = cluster_.world().scheduler.now() + 15s;
+  const Instant deadline = cluster_.world().scheduler.now() + 10s;
   while (!story.violation() && !has_no_op_after(cluster_.ledger(), before)) {
     cluster_.start_all();
     cluster_.run_for(cluster_.setup().idle_interval);

@@ -19,6 +19,7 @@ class StrayBroker {
   Cluster& cluster_;
   Client client_;
   Instant until_;
+  int sent_ = 0;
 };
 
 }  // namespace keelson::sim
