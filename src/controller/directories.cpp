@@ -7,6 +7,8 @@
 #include <fmt/ranges.h>
 
 #include "base/log.h"
+#include "base/text.h"
+#include "controller/broker_sessions.h"
 #include "controller/draft.h"
 #include "controller/fencing.h"
 #include "controller/partition_change.h"
@@ -39,6 +41,10 @@ void take_offline(const Context& context, const Broker& broker, const std::vecto
   records = std::move(draft).take();
 }
 
+void move_to_end(auto& list, std::ptrdiff_t position) {
+  std::rotate(list.begin() + position, list.begin() + position + 1, list.end());
+}
+
 // The assignments of one request.
 class Assignments {
  public:
@@ -52,9 +58,26 @@ class Assignments {
     const auto* const replica = std::ranges::find(current->replicas, broker_.broker_id);
     if (replica == current->replicas.end()) return ErrorCode::not_leader_or_follower;
 
+    const auto position = replica - current->replicas.begin();
     Partition target = *current;
-    target.directories[replica - current->replicas.begin()] = directory;
-    PartitionChanger changer(context_, *topic, {Election::clean});
+    target.directories[position] = directory;
+    Occasion occasion{Election::clean};
+    if (has_begun_anew(*current, directory)) {
+      occasion = {.election = Election::clean,
+                  .leaving = broker_.broker_id,
+                  .left_uncleanly = true,
+                  .left_empty = true};
+      if (!current->leader || current->isr == NodeIds{broker_.broker_id}) {
+        log::warn(
+            "Broker {} has partition {} of {} in a new directory, so it may be empty; it becomes "
+            "the last replica, and only an unclean election can choose it",
+            broker_.broker_id, index, quote(topic->name));
+        // The log has no other place to keep that until the election.
+        move_to_end(target.replicas, position);
+        move_to_end(target.directories, position);
+      }
+    }
+    PartitionChanger changer(context_, *topic, occasion);
     if (auto change = changer.change(index, *current, target)) draft_.add(*std::move(change));
     if (!broker_.is_online(directory)) offline_.emplace(topic_id, index);
     return ErrorCode::none;
@@ -74,6 +97,20 @@ class Assignments {
   }
 
  private:
+  // A broker makes an empty log for a replica whose directory is gone. If it led with that, the
+  // other replicas would cut theirs to nothing.
+  [[nodiscard]] bool has_begun_anew(const Partition& partition, const Uuid& directory) const {
+    const NodeId id = broker_.broker_id;
+    const Uuid old = partition.directory_of(id).value();
+    if (directory == old || partition.replicas.size() == 1) return false;
+    // A new process of Kafka's may report its directory before it has registered that, under its
+    // predecessor's epoch.
+    if (!broker_.is_online(directory)) return !directory.is_reserved() && !old.is_reserved();
+    const bool has_caught_up = partition.leader && metadata::contains(partition.isr, id);
+    return !broker_.is_online(old) && !has_caught_up &&
+           !context_.sessions.with_copied_directories.contains(id);
+  }
+
   const Context& context_;
   const Broker& broker_;
   Draft draft_{context_};
