@@ -52,7 +52,9 @@ bool Quorum::is_ahead(const Fetch& fetch) {
 // A Java broker that has more of this epoch than we do knows who led it. If that was in the lost
 // quorum, it would halt on hearing of another, and forget its high watermark, which is our proof.
 Reply Quorum::refuse(const Fetch& fetch, ErrorCode error) const {
-  if (!fetch.replica) return reply(error, {});
+  // A rejoining voter must not take the word of another that has forgotten its epoch.
+  if (!fetch.replica)
+    return reply(blank_ || rejoining_ ? ErrorCode::broker_not_available : error, {});
   const NodeId id = fetch.replica->id;
   const bool is_proven = error == ErrorCode::offset_out_of_range;
   const bool has_more = fetch.position.epoch == election_.epoch &&

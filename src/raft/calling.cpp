@@ -26,12 +26,20 @@ std::optional<Address> Quorum::leader_address() const {
   return detours_.current(link, *usual);
 }
 
+// Only if the answer will show who gave it: these name their voter, or take the leader to serve.
+bool Quorum::may_detour(Link link, const Request& request) const {
+  if (link.lane == Lane::check) return false;
+  return std::holds_alternative<Vote>(request) || std::holds_alternative<BeginEpoch>(request) ||
+         (following() != nullptr && following()->leader == link.peer);
+}
+
 // False if the peer has no address for us to call.
 bool Quorum::call(Link link, const Endpoints& endpoints, Request request) {
   std::optional<Address> usual = usual_address(link, endpoints);
   if (!usual) return false;
-  out_.calls.push_back({link, detours_.current(link, *usual), request});
-  links_.open(link, {std::move(request), election_.epoch, now_, *std::move(usual)});
+  const bool detours = may_detour(link, request);
+  out_.calls.push_back({link, detours ? detours_.current(link, *usual) : *usual, request});
+  links_.open(link, {std::move(request), election_.epoch, now_, *std::move(usual), detours});
   return true;
 }
 
@@ -49,8 +57,7 @@ std::vector<Address> Quorum::addresses_of(NodeId peer, const Address& usual) con
   }
   if (voter != nullptr && voter->key.directory.is_zero()) return addresses;
 
-  // It may be any bootstrap server that is not known to be another node. A vote names the voter
-  // that it is for, and only the leader gives records, so asking the wrong one does no harm.
+  // It may be any bootstrap server that is not known to be another node.
   for (const Address& server : settings_.bootstrap_servers) {
     if (server == address_on(settings_.endpoints, settings_.listener)) continue;
     const auto is_there = [&](const Voter& other) {
@@ -61,12 +68,13 @@ std::vector<Address> Quorum::addresses_of(NodeId peer, const Address& usual) con
   return addresses;
 }
 
-bool Quorum::missed_peer(Link link, const LinkResult<Reply>& outcome) const {
+bool Quorum::missed_peer(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome) {
   if (!outcome) {
     const LinkFault fault = outcome.error().fault;
     return fault != LinkFault::closed && fault != LinkFault::unsupported;
   }
-  const bool asked_leader = following() != nullptr && following()->leader == link.peer;
+  // Any node that is ahead of us would say so, the right one too.
+  if (outcome->epoch > sent.epoch) return false;
   switch (outcome->error) {
     case ErrorCode::none:
     case ErrorCode::offset_out_of_range:
@@ -78,16 +86,16 @@ bool Quorum::missed_peer(Link link, const LinkResult<Reply>& outcome) const {
     case ErrorCode::invalid_request:  // What we answer to ourselves.
       return outcome->message.empty();
     case ErrorCode::not_leader_or_follower:
-      return asked_leader;
+      return true;
     default:
-      return asked_leader && link.lane == Lane::fetch;
+      return link.lane == Lane::fetch;
   }
 }
 
 // Returns whether the request is to be sent again at once, to another address.
 bool Quorum::take_detour(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome) {
-  if (link.peer < NodeId(0) || link.lane == Lane::check) return false;
-  if (!missed_peer(link, outcome)) {
+  if (!sent.may_detour) return false;
+  if (!missed_peer(link, sent, outcome)) {
     if (outcome && outcome->error == ErrorCode::none) detours_.arrive(link, sent.address);
     return false;
   }

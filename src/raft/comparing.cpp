@@ -5,6 +5,20 @@
 #include "raft/quorum.h"
 
 namespace keelson::raft {
+namespace {
+
+// The batch that would be ours at `start`, if the histories were one. By giving records, a leader
+// says that its log has our epoch up to there. At offset 0 it gives them whatever the epoch.
+std::optional<Landmark> counterpart(LogEnd start, const Reply& reply) {
+  const auto* fetched = std::get_if<Fetched>(&reply.body);
+  if (fetched == nullptr || fetched->batches.empty()) return {};
+  const RecordBatch& batch = fetched->batches.front();
+  const bool is_claimed =
+      start.offset == Offset(0) ? batch.epoch() == start.epoch : batch.epoch() <= start.epoch;
+  return is_claimed ? std::optional(Landmark::of(batch.header())) : std::nullopt;
+}
+
+}  // namespace
 
 Fetch Quorum::fetch_of(const Landmark& landmark) const {
   // It names no replica, or the leader would think that our log had shrunk.
@@ -34,11 +48,8 @@ Result<> Quorum::compare_and_take(const Links::Sent& sent, const Reply& reply, F
 Result<> Quorum::go_on_comparing(Instant asked_at, const Reply& reply, Follower& follower) {
   Follower::Comparison comparison = std::exchange(follower.comparison, std::nullopt).value();
   const LogEnd start = comparison.landmark.start;
-  const auto* fetched = std::get_if<Fetched>(&reply.body);
-  const bool leader_has_one = fetched != nullptr && !fetched->batches.empty() &&
-                              fetched->batches.front().epoch() <= start.epoch;
-
-  if (leader_has_one && Landmark::of(fetched->batches.front().header()) != comparison.landmark) {
+  const std::optional<Landmark> theirs = counterpart(start, reply);
+  if (theirs && theirs != comparison.landmark) {
     same_history_until_ = {};
     follower.fetch_at = now_ + (settings_.fetch_timeout / 2);
     on_refused(follower, fmt::format("has another history than this node, at offset {} in epoch {}",
@@ -46,8 +57,7 @@ Result<> Quorum::go_on_comparing(Instant asked_at, const Reply& reply, Follower&
     return {};
   }
   // A batch that the leader lacks may just never have committed.
-  const bool may_have_earlier =
-      !leader_has_one && !std::holds_alternative<NeedsSnapshot>(reply.body);
+  const bool may_have_earlier = !theirs && !std::holds_alternative<NeedsSnapshot>(reply.body);
   if (const auto earlier = may_have_earlier ? landmarks_.last_before(start.offset) : std::nullopt) {
     comparison.landmark = *earlier;
     follower.comparison = std::move(comparison);

@@ -118,7 +118,7 @@ void Quorum::count_vote(NodeId voter, const Vote& asked, const LinkResult<Reply>
       prospective != nullptr && asked.pre_vote) {
     // Kafka 3.9 has no pre-vote, and any real one unseats its leader. Only strong evidence will do.
     const bool cannot_say = !outcome && outcome.error().fault == LinkFault::unsupported;
-    prospective->ballot.count(voter, granted || (cannot_say && surely_leaderless()));
+    prospective->ballot.count(voter, granted || (cannot_say && !blank_ && surely_leaderless()));
   }
 }
 
@@ -169,7 +169,7 @@ bool Quorum::could_vote_for(const Vote& vote) const {
 void Quorum::serve(RequestId id, const Vote& vote) {
   const NodeId candidate = vote.candidate.id;
   if (candidate == settings_.self.id) return answer(id, {.error = ErrorCode::invalid_request});
-  if (vote.log_end != LogEnd()) meet_history();
+  if (vote.log_end != LogEnd()) meet_history(candidate);
   if (vote.epoch < election_.epoch) {
     return answer(id, reply(ErrorCode::fenced_leader_epoch, candidate));
   }

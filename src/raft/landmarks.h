@@ -10,14 +10,15 @@
 
 namespace keelson::raft {
 
-// One batch of our log. Its checksum covers the time at which it was written, so the log of a
-// cluster that was formatted again has no batch like it.
+// One batch of our log. That of a cluster which was formatted again was written at other times.
 struct Landmark {
   LogEnd start;  // Its own epoch, and its first offset.
-  std::uint32_t crc = 0;
+  Timestamp written;
+  std::uint32_t crc = 0;  // Not of a control batch, which `recover set-endpoints` may have edited.
 
   static Landmark of(const BatchHeader& batch) {
-    return {{batch.epoch, batch.base_offset}, batch.crc};
+    return {
+        {batch.epoch, batch.base_offset}, batch.max_timestamp, batch.is_control() ? 0 : batch.crc};
   }
   bool operator==(const Landmark&) const = default;
 };

@@ -15,6 +15,7 @@ class Links {
     Epoch epoch;
     Instant at;
     Address address;  // The peer's usual one. A detour may have led elsewhere.
+    bool may_detour = false;
   };
 
   explicit Links(Duration retry_backoff) : retry_backoff_(retry_backoff) {}

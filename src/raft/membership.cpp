@@ -71,9 +71,9 @@ void Quorum::on_joiner_checked(Link link, const Links::Sent& sent,
   if (add.key.id != link.peer || address_on(add.endpoints, settings_.listener) != sent.address)
     return;
 
-  if (!outcome || outcome->error != ErrorCode::none) {
+  if (const Result<> verdict = judge_address(link, sent.address, outcome); !verdict) {
     return finish_change(fail(ErrorCode::request_timed_out, "Node {} is to be at {}, but {}.",
-                              link.peer, sent.address, explain_miss(outcome)));
+                              link.peer, sent.address, verdict.error().message));
   }
   const auto* versions = std::get_if<SupportedVersions>(&outcome->body);
   if (versions == nullptr) {

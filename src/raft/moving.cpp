@@ -5,6 +5,13 @@
 #include "raft/quorum.h"
 
 namespace keelson::raft {
+namespace {
+
+bool is_loopback(const Address& address) {
+  return address.host == "localhost" || address.host == "::1" || address.host.starts_with("127.");
+}
+
+}  // namespace
 
 // `entry` with the address that the voter set has for it now.
 Voter Quorum::at_known_address(Voter entry) const {
@@ -21,8 +28,25 @@ bool Quorum::has_moved(const Voter& entry) const { return at_known_address(entry
 void Quorum::check_address(const Voter& entry) {
   const Link link{entry.key.id, Lane::check};
   if (!due(links_.ready_at(link))) return;
-  const BeginEpoch begin{election_.epoch, settings_.self.id, settings_.endpoints, entry.key};
-  call(link, entry.endpoints, link.peer == settings_.self.id ? Request(AskVersions()) : begin);
+  call(link, entry.endpoints,
+       BeginEpoch{election_.epoch, settings_.self.id, settings_.endpoints, entry.key});
+}
+
+// The error goes on from "Node N is to be at ADDRESS, but".
+Result<> Quorum::judge_address(Link link, const Address& address,
+                               const LinkResult<Reply>& outcome) const {
+  if (!outcome) return fail("does not answer there: {}", outcome.error().message);
+  // Only we refuse our own claim to lead.
+  const bool is_self = link.peer == settings_.self.id;
+  if (outcome->error != (is_self ? ErrorCode::invalid_request : ErrorCode::none)) {
+    return fail("another node answers there, with {}", outcome->error);
+  }
+  const Voter* known = is_self ? voters().find(link.peer) : nullptr;
+  if (known != nullptr && is_loopback(address) &&
+      !is_loopback(address_on(known->endpoints, settings_.listener).value_or(address))) {
+    return fail("no other host could reach it there");
+  }
+  return {};
 }
 
 void Quorum::on_address_checked(Link link, const Links::Sent& sent,
@@ -34,19 +58,15 @@ void Quorum::on_address_checked(Link link, const Links::Sent& sent,
 
   Leader::Move& move = found->second;
   if (address_on(move.entry.endpoints, settings_.listener) != sent.address) return;
-  move.answers = outcome && outcome->error == ErrorCode::none;
+  const Result<> verdict = judge_address(link, sent.address, outcome);
+  move.answers = verdict.has_value();
   // A follower asks again for as long as it wants the change.
   move.wanted = move.answers || link.peer == settings_.self.id;
   if (move.answers || std::exchange(move.reported, true)) return;
   log::warn(
       "Voter {} advertises {}, but {}. It keeps the address that it has; correct its "
       "advertised.listeners, and restart it",
-      link.peer, sent.address, explain_miss(outcome));
-}
-
-std::string Quorum::explain_miss(const LinkResult<Reply>& outcome) {
-  return outcome ? fmt::format("another node answers there, with {}", outcome->error)
-                 : fmt::format("does not answer there: {}", outcome.error().message);
+      link.peer, sent.address, verdict.error().message);
 }
 
 void Quorum::request_move(Leader& leader, const Voter& entry) {

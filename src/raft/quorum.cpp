@@ -159,7 +159,7 @@ void Quorum::on(input::ShutDown) {
 
 // Takes in what another node knows, if that is more than we do.
 void Quorum::learn(Epoch epoch, std::optional<NodeId> leader, const Endpoints& endpoints) {
-  if (leader) meet_history();
+  if (leader) meet_history(*leader);
   if (epoch < election_.epoch) return;
   if (epoch > election_.epoch) become_unattached(epoch);
   if (!leader || leader == settings_.self.id) return;

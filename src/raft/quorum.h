@@ -138,7 +138,9 @@ class Quorum {
   bool call(Link link, const Endpoints& endpoints, Request request);
   [[nodiscard]] std::optional<Address> usual_address(Link link, const Endpoints& named) const;
   [[nodiscard]] std::vector<Address> addresses_of(NodeId peer, const Address& usual) const;
-  [[nodiscard]] bool missed_peer(Link link, const LinkResult<Reply>& outcome) const;
+  [[nodiscard]] bool may_detour(Link link, const Request& request) const;
+  [[nodiscard]] static bool missed_peer(Link link, const Links::Sent& sent,
+                                        const LinkResult<Reply>& outcome);
   bool take_detour(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
 
   // election.cpp. Each act() does what its role has due, and returns whether the role changed.
@@ -197,7 +199,7 @@ class Quorum {
   void trust_history(Instant asked_at, Follower& follower);
 
   // rejoining.cpp
-  void meet_history();
+  void meet_history(NodeId witness);
   [[nodiscard]] bool awaits_other_voters(const Prospective& prospective);
   void note_answer(Link link, const Links::Sent& sent, const Reply& reply);
   void ask_for_epochs();
@@ -263,8 +265,9 @@ class Quorum {
   [[nodiscard]] Voter at_known_address(Voter entry) const;
   [[nodiscard]] bool has_moved(const Voter& entry) const;
   void check_address(const Voter& entry);
+  [[nodiscard]] Result<> judge_address(Link link, const Address& address,
+                                       const LinkResult<Reply>& outcome) const;
   void on_address_checked(Link link, const Links::Sent& sent, const LinkResult<Reply>& outcome);
-  [[nodiscard]] static std::string explain_miss(const LinkResult<Reply>& outcome);
   static void request_move(Leader& leader, const Voter& entry);
   void advance_moves(Leader& leader);
   void store_entry(const Voter& entry);
@@ -282,7 +285,7 @@ class Quorum {
   // A voter with no record, no vote and no sign of either elsewhere. It stores no epoch, so that it
   // is blank after a restart too.
   bool blank_;
-  std::set<NodeId> heard_from_;  // While blank or rejoining.
+  std::set<NodeId> heard_from_;  // While rejoining.
   SyncProgress syncs_;
   Offset committed_;
   std::optional<Offset> first_high_watermark_;

@@ -13,9 +13,12 @@
 
 namespace keelson::raft {
 
-void Quorum::meet_history() {
+void Quorum::meet_history(NodeId witness) {
   if (!std::exchange(blank_, false)) return;
-  log::info("The cluster is older than this node's disk; it will vote once it has caught up");
+  log::info(
+      "Node {} shows that the cluster is older than this node's disk, so this node will vote only "
+      "once it has caught up",
+      witness);
   rejoining_ = true;
   issue(write::Rejoining());
   if (std::holds_alternative<Prospective>(role_)) withdraw(now_);
@@ -26,20 +29,18 @@ bool Quorum::awaits_other_voters(const Prospective& prospective) {
   return blank_ && !prospective.ballot.is_complete() && !due(prospective.deadline);
 }
 
-// Call it before the answer's epoch is learnt, and before any detour changes.
 void Quorum::note_answer(Link link, const Links::Sent& sent, const Reply& reply) {
-  if (!blank_ && !rejoining_) return;
-  // At another address, another node may have answered.
-  const bool is_the_peer =
-      detours_.current(link, sent.address) == sent.address || reply.error == ErrorCode::none;
-  if (is_the_peer && reply.epoch >= Epoch(0) && reply.error != ErrorCode::invalid_voter_key)
-    heard_from_.insert(link.peer);
-
-  // Only one that knows of a leader or of records refuses a pre-vote for an empty log.
-  const bool refused = std::holds_alternative<Vote>(sent.request) &&
-                       reply.error == ErrorCode::none &&
-                       !std::holds_alternative<Granted>(reply.body);
-  if (refused) meet_history();
+  if (std::holds_alternative<Vote>(sent.request)) {
+    // Only one that knows of a leader or of records refuses a pre-vote for an empty log.
+    if (reply.error == ErrorCode::none && !std::holds_alternative<Granted>(reply.body))
+      meet_history(link.peer);
+  } else if (rejoining_ && reply.epoch >= Epoch(0)) {
+    // A leader names itself. Any other node is taken for the one whose usual address we called.
+    const bool is_the_peer =
+        reply.error == ErrorCode::none ? reply.leader == link.peer : !sent.may_detour;
+    if (is_the_peer && reply.error != ErrorCode::broker_not_available)
+      heard_from_.insert(link.peer);
+  }
 }
 
 std::vector<NodeId> Quorum::voters_awaited() const {

@@ -29,7 +29,7 @@ void Quorum::note_fetch(const std::optional<ReplicaKey>& replica, std::optional<
 }
 
 void Quorum::serve(RequestId id, const Fetch& fetch) {
-  if (fetch.replica && fetch.position != LogEnd()) meet_history();
+  if (fetch.replica && fetch.position != LogEnd()) meet_history(fetch.replica->id);
   if (check_leader(fetch.epoch) == ErrorCode::none && !is_ahead(fetch) &&
       !log_.check(fetch.position)) {
     note_fetch(fetch.replica, fetch.position.offset);

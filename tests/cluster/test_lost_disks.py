@@ -69,6 +69,24 @@ def test_voter_with_a_new_disk_rejoins_kafkas_controllers(make_cluster):
     cluster.write("with the new disk's vote")
 
 
+def test_old_cluster_is_given_up_by_formatting_every_node(make_quorum):
+    cluster = make_quorum(3)
+    broker = cluster.add_broker(kind=Kind.KEELSON)
+    cluster.start()
+    for node in cluster.controllers:
+        node.kill()
+    for node in cluster.controllers:
+        format_again(cluster, node)
+        node.start()
+        wait_for("it to abstain", lambda: "cluster is older" in node.log_of_this_run())
+    assert f"Node {broker.id} shows" in cluster.controllers[0].log_of_this_run()
+
+    for node in cluster.nodes:
+        format_again(cluster, node)
+    cluster.start()
+    cluster.write("anew")
+
+
 @pytest.mark.parametrize("kind", list(Kind))
 def test_late_broker_keeps_its_copy_from_a_longer_log(make_cluster, kind):
     cluster = make_cluster([Kind.KEELSON], settings={"broker.session.timeout.ms": 1000})

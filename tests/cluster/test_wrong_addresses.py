@@ -1,5 +1,7 @@
 """A controller that advertises the wrong address costs the quorum nothing."""
 
+import time
+
 import pytest
 
 from tests.cluster.harness.cluster import Voters, only_bootstrap_servers
@@ -39,6 +41,7 @@ def test_failovers_work_whatever_is_advertised(make_quorum, voters, wrong):
     for number in range(3):
         cluster.leader().kill()
         cluster.write(f"failover {number}")
+        time.sleep(0.1)  # For the new leader to check its own address.
         cluster.start()
         topic = {"name": f"topic-{number}", "num_partitions": 1, "replication_factor": 1}
         created = broker.ask("CreateTopics", {"topics": [topic], "timeout_ms": 10_000})

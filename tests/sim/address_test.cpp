@@ -39,6 +39,16 @@ TEST_F(WrongAddress, AStaticLeaderIsReachedWhereTheSettingsSay) {
   expect_peace();
 }
 
+TEST_F(WrongAddress, ASilentOneDelaysNoObserver) {
+  world.network.unplug(nobody);
+  begin({.observers = 1, .misadvertised = NodeId(2)});
+  lead_with((*cluster)[NodeId(2)]);
+  Machine& observer = (*cluster)[NodeId(4)];
+  observer.replace_disk();
+  observer.start();
+  EXPECT_TRUE(cluster->run_until([&] { return observer.node()->has_caught_up(); }, 100ms));
+}
+
 TEST_F(WrongAddress, ItIsNotStoredForAFollowerOrALeader) {
   begin({.observers = 1, .voters_in_log = true, .misadvertised = NodeId(2)});
   Machine& wrong = (*cluster)[NodeId(2)];

@@ -86,6 +86,32 @@ TEST_F(Amnesia, OurOwnBrokerIsToldWhyItIsRefused) {
   EXPECT_EQ(reply.leader, leader().id());
 }
 
+using OneHistory = Scenario;
+
+TEST_F(OneHistory, AFirstBatchThatNeverCommittedIsNoSignOfAnother) {
+  cluster.emplace(world, sim::Setup());
+  admin.emplace(*cluster, 1);
+  // Two leaders each write offset 0 and nothing more, and then the first is elected again.
+  const auto stop_next_leader = [&]() -> Machine& {
+    EXPECT_TRUE(cluster->run_until([&] { return cluster->leader() != nullptr; }, 5s));
+    Machine& elected = leader();
+    cluster->isolate(elected.id());
+    cluster->run_for(10ms);
+    elected.kill();
+    return elected;
+  };
+  Machine& first = stop_next_leader();
+  Machine& second = stop_next_leader();
+  cluster->run_for(10s);
+  world.network.heal();
+  first.start();
+  cluster->run_for(5s);
+  ASSERT_EQ(&leader(), &first);
+  second.start();
+  const Offset end = cluster->ledger().end().offset;
+  EXPECT_TRUE(cluster->run_until([&] { return cluster->all_applied(end); }, 5s));
+}
+
 // The new log is the longer, and has the same epoch, so the leader can see nothing wrong.
 class LateSurvivor : public Scenario {
  protected:

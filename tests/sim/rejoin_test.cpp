@@ -1,3 +1,5 @@
+#include <array>
+
 #include "sim/scenario.h"
 
 namespace keelson::sim {
@@ -6,7 +8,9 @@ namespace {
 class Rejoin : public Scenario, public testing::WithParamInterface<bool> {
  protected:
   // A dynamic voter keeps its directory id if it is formatted with the same initial controllers.
-  static sim::Setup of(int voters) { return {.voters = voters, .voters_in_log = GetParam()}; }
+  static sim::Setup of(int voters) {
+    return {.voters = voters, .voters_in_log = GetParam(), .bootstrap_aliases = true};
+  }
 
   // Nothing has happened yet, and only the first `running` nodes run.
   void found_with(int running, const sim::Setup& setup) {
@@ -84,6 +88,23 @@ TEST_P(Rejoin, ADeposedLeaderGetsNoSupportFromIt) {
 
   successor.start();
   EXPECT_TRUE(all_catch_up());
+}
+
+TEST_P(Rejoin, NewDisksDoNotVouchForOneAnother) {
+  begin(of(5));
+  const std::array others{&follower(1), &follower(2), &follower(3)};
+  Machine& deposed = leader();
+  for (const Machine* other : others) {
+    for (const Machine* cut_off : {&deposed, &follower(4)})
+      world.network.block_both_ways(other->id(), cut_off->id());
+  }
+  time_failover_from(deposed);
+  others[0]->kill();
+  for (Machine* wiped : {others[1], others[2]}) wiped->replace_disk();
+  world.network.heal();
+  for (Machine* wiped : {others[1], others[2]}) wiped->start();
+  ASSERT_EQ(&leader(), &deposed);
+  EXPECT_FALSE(write(deposed));
 }
 
 TEST_P(Rejoin, TwoNewDisksFoundNoClusterBesideTheThirdVoter) {

@@ -49,6 +49,7 @@ Setup Setup::draw(Scheduler& scheduler) {
           .bad_disk = has_bad_disk ? std::optional(NodeId(1)) : std::nullopt,
           .misadvertised = some_voter(8),
           .misformatted = some_voter(12),
+          .bootstrap_aliases = scheduler.one_in(3),
           .fast_failover = !scheduler.one_in(5),
           .fast_fencing = !scheduler.one_in(5),
           .unclean_elections = scheduler.one_in(2),
@@ -67,11 +68,11 @@ std::string Setup::to_string() const {
       "voters={} observers={} voters_in_log={} fast_failover={} claims_jvm={} segment_bytes={} "
       "fetch_bytes={} changes_voters={} snapshot_bytes={} retention_bytes={} linger={}ms "
       "task_time={}us disk_time={}us fast_fencing={} unclean_elections={} misadvertised={} "
-      "misformatted={}",
+      "misformatted={} bootstrap_aliases={}",
       voters, observers, voters_in_log, fast_failover, claims_jvm, segment_bytes, fetch_bytes,
       changes_voters, snapshot_bytes, retention_bytes, to_millis(append_linger),
       task_time_max / 1us, disk_time_max / 1us, fast_fencing, unclean_elections,
-      or_minus_one(misadvertised), or_minus_one(misformatted));
+      or_minus_one(misadvertised), or_minus_one(misformatted), bootstrap_aliases);
 }
 
 std::vector<NodeId> Setup::voter_ids() const { return ids_up_to(voters); }
@@ -98,7 +99,8 @@ config::NodeConfig Setup::config_of(NodeId id) const {
   if (unclean_elections) config.properties.set("unclean.leader.election.enable", "true");
   for (const NodeId voter : voter_ids()) {
     if (voters_in_log) {
-      config.quorum.bootstrap_servers.push_back(address_of(voter));
+      Address& server = config.quorum.bootstrap_servers.emplace_back(address_of(voter));
+      if (bootstrap_aliases) server.host = "alias";
     } else {
       config.quorum.voters[voter] = address_of(voter);
     }

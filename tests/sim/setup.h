@@ -27,6 +27,7 @@ struct Setup {
   std::optional<NodeId> bad_disk;       // The one machine whose bytes may change or go.
   std::optional<NodeId> misadvertised;  // It advertises the address of `nobody`.
   std::optional<NodeId> misformatted;   // The first voters in the log have it at that address.
+  bool bootstrap_aliases = false;       // The settings have other names for the voters' hosts.
   bool fast_failover = true;
   bool fast_fencing = true;
   bool unclean_elections = false;

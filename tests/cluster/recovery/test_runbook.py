@@ -124,6 +124,26 @@ def test_every_port_changes(make_site, kind):
     check_recovered(cluster, orders)
 
 
+def test_old_leader_with_an_uncommitted_tail_rejoins_at_new_addresses(make_quorum):
+    cluster = make_quorum(3, voters=Voters.INITIAL_CONTROLLERS)
+    cluster.start()
+    leader, followers = cluster.leader(), cluster.followers()
+    for node in followers:
+        node.kill()
+    assert not leader.commits("never committed", timeout=0.3)
+    leader.kill()
+    for node, port in zip(cluster.controllers, free_ports(3), strict=True):
+        node.port, node.address = port, f"127.0.0.1:{port}"
+        node.configure({"listeners": f"CONTROLLER://{node.address}"})
+    voters = ",".join(f"{node.id}@{node.address}" for node in cluster.controllers)
+    for node in followers:
+        follow("New addresses", node, VOTERS=voters)
+    cluster.write("without it")
+    follow("New addresses", leader, VOTERS=voters)
+    cluster.wait_until_caught_up()
+    leader.check_alive()
+
+
 def test_java_controllers_start_on_what_was_rebuilt_from_theirs(make_site):
     cluster, orders = make_site(Voters.STATIC, Kind.KAFKA)
     backup = back_up(cluster)
