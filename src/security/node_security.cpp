@@ -62,6 +62,21 @@ void warn_of_missing_hosts(const NodeSecurity::Listener& listener, config::Repor
   }
 }
 
+// Nodes that dial one another are nearly always set up alike.
+void warn_of_own_certificate(const NodeSecurity::Listener& listener, config::Report& report) {
+  if (!listener.tls || !listener.is_between_nodes ||
+      listener.owner == NodeSecurity::Listener::Owner::none) {
+    return;
+  }
+  const std::optional<std::string> objection = listener.tls->objection_of_peers();
+  if (!objection) return;
+  const std::string warning =
+      fmt::format("{}: a node with the same settings would turn this one away: {}",
+                  listener.config.tls->key_store.setting, *objection);
+  listener.owner == NodeSecurity::Listener::Owner::controller ? report.warn_of_quorum_risk(warning)
+                                                              : report.warn(warning);
+}
+
 config::Use use_of(const NodeSecurity::Listener& listener) {
   return listener.owner == NodeSecurity::Listener::Owner::none ? config::Use::dialling
                                                                : config::Use::listening;
@@ -126,6 +141,7 @@ NodeSecurity::NodeSecurity(const config::NodeConfig& config, config::Report& rep
 
   const Listener& first = listeners_.front();
   if (first.tls) warn_of_missing_hosts(first, report);
+  for (const Listener& each : listeners_) warn_of_own_certificate(each, report);
   const std::optional<config::LoginConfig> login = config::read_quorum_login(config, report);
   towards_peers_ = dialling(first, login, report);
   towards_peers_.is_voter = config.roles.controller;

@@ -1,11 +1,10 @@
 #include "security/store_change.h"
 
+#include <algorithm>
 #include <memory>
 
-#include <openssl/x509v3.h>
-
 #include "base/text.h"
-#include "security/openssl.h"
+#include "security/certificate.h"
 #include "security/subject_name.h"
 #include "security/tls_context.h"
 
@@ -20,22 +19,13 @@ Owned<X509> certificate_of(const TlsContext& context) {
 }
 
 bool has_every_name_of(const X509& next, const X509& old) {
-  const auto names_in = [](const X509& certificate) {
-    void* names = X509_get_ext_d2i(&certificate, NID_subject_alt_name, nullptr, nullptr);
-    return std::unique_ptr<GENERAL_NAMES, decltype(&GENERAL_NAMES_free)>(
-        static_cast<GENERAL_NAMES*>(names), GENERAL_NAMES_free);
-  };
-  const auto wanted = names_in(old);
-  const auto present = names_in(next);
-  for (int i = 0; i < sk_GENERAL_NAME_num(wanted.get()); ++i) {
-    bool is_present = false;
-    for (int j = 0; j < sk_GENERAL_NAME_num(present.get()); ++j) {
-      is_present |= GENERAL_NAME_cmp(sk_GENERAL_NAME_value(wanted.get(), i),
-                                     sk_GENERAL_NAME_value(present.get(), j)) == 0;
-    }
-    if (!is_present) return false;
-  }
-  return true;
+  const auto wanted = extension_of<GENERAL_NAMES>(&old, NID_subject_alt_name);
+  const auto present = extension_of<GENERAL_NAMES>(&next, NID_subject_alt_name);
+  return std::ranges::all_of(items_of<GENERAL_NAME>(wanted.get()), [&](GENERAL_NAME* name) {
+    return std::ranges::any_of(items_of<GENERAL_NAME>(present.get()), [&](GENERAL_NAME* each) {
+      return GENERAL_NAME_cmp(name, each) == 0;
+    });
+  });
 }
 
 Result<> check_same_identity(const X509* old, const X509* next, const config::TlsConfig& terms) {

@@ -151,6 +151,19 @@ def test_host_names(agent, mint, node):
     assert_agreement(objections, lambda name: passes_check_config(node, mint, shapes[name]))
 
 
+def test_check_config_foretells_the_verdict_of_peers(as_servers, mint, node):
+    node.configure({"ssl.client.auth": None})
+    # A node sends its chain in order, and leaves out what is no part of it.
+    objections = {
+        name: as_servers[name]
+        for name, shape in CHAINS.items()
+        if shape.chain == chain_shapes.lineage(shape.chain[0])[: len(shape.chain)]
+        and shape.version == "TLSv1.3"
+        and " where " not in name
+    }
+    assert_agreement(objections, lambda name: passes_check_config(node, mint, CHAINS[name]))
+
+
 def test_a_node_takes_up_a_certificate_from_a_renewed_authority(mint, node):
     old, new = (
         CHAINS[f"{age} of two roots without key ids, above a signer"] for age in ("old", "new")
