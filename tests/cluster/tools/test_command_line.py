@@ -114,13 +114,11 @@ def test_admin_change_is_one_line_with_its_principal_and_no_secret(node):
     keelson(
         *alter, "--user", "two\nlines", "--add-config", "SCRAM-SHA-256=[password=hunter2]"
     ).checked()
-    keelson(
-        *alter, "--broker", 1, "--add-config", "listener.name.x.ssl.key.password=hunter2"
-    ).checked()
+    keelson(*alter, "--broker", 1, "--add-config", "plugin.password=hunter2").checked()
     assert re.findall('Changed by "User:ANONYMOUS" from 127.0.0.1: (.*)', node.log()) == [
         "topic orders was created",
         r'user "two\nlines" has a new SCRAM-SHA-256 password',
-        "broker 1 has listener.name.x.ssl.key.password=[hidden]",
+        "broker 1 has plugin.password=[hidden]",
     ]
     assert "hunter2" not in node.log() + keelson("history", "--dir", node.data).checked()
     users = keelson(
