@@ -21,11 +21,21 @@ std::int16_t newest_version(const std::vector<FeatureRange>& features) {
 }
 
 // Kafka's unclean election takes the first live replica, even one that is only being added.
-bool is_moving_without_leader(const metadata::Image& image) {
+bool is_gaining_replicas(const metadata::Partition& partition) {
+  return !partition.adding_replicas.empty();
+}
+
+// No broker's start would give it a leader.
+bool waits_for_removed_replica(const metadata::Partition& partition) {
+  return partition.isr.empty() && !partition.elr.empty() &&
+         std::ranges::find_first_of(partition.elr, partition.replicas) == partition.elr.end();
+}
+
+bool any_leaderless(const metadata::Image& image, bool (*test)(const metadata::Partition&)) {
   bool found = false;
   for (const auto& [id, topic] : image.topics) {
     topic.partitions.for_each_leaderless([&](std::int32_t, const metadata::Partition& partition) {
-      found = found || !partition.adding_replicas.empty();
+      found = found || test(partition);
     });
   }
   return found;
@@ -168,6 +178,13 @@ class Diagnosis {
   }
 
   void check_partitions(const Observation::Metadata& metadata) {
+    if (any_leaderless(metadata.image, waits_for_removed_replica)) {
+      add(Health::degraded, "removed_replica",
+          "A partition without a leader waits for a replica that a move has taken away: its Elr "
+          "has none of its Replicas.",
+          "For that one, pass over the advice below. Reassign it to its Replicas followed by its "
+          "Elr, and its last leader leads again.");
+    }
     if (const std::int64_t count = metadata.census.offline; count > 0) {
       add(Health::degraded, "offline_partitions",
           fmt::format("Partitions without a leader: {}.", count),
@@ -178,7 +195,7 @@ class Diagnosis {
               "the "
               "records that it lacks: `keelson leader-election --bootstrap-controller HOST:PORT "
               "--election-type unclean --topic TOPIC --partition N`. Start no move until then.",
-              is_moving_without_leader(metadata.image)
+              any_leaderless(metadata.image, is_gaining_replicas)
                   ? "repeat each move that is under way, with --additional and a surviving replica "
                     "first in the list, and then "
                   : ""));
