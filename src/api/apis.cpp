@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/alter_configs.h"
 #include "api/authorization.h"
 #include "api/discovery.h"
 #include "api/envelope.h"
@@ -57,7 +58,7 @@ constexpr std::array table{
     api<CreateAclsRequest, Right::alter, submit>(forwardable),
     api<DeleteAclsRequest, Right::alter, submit>(forwardable),
     api<DescribeConfigsRequest, Right::per_resource, describe_configs>(direct),
-    api<AlterConfigsRequest, Right::per_resource, submit>(forwardable),
+    api<AlterConfigsRequest, Right::per_resource, alter_configs>(forwardable),
     api<SaslAuthenticateRequest, Right::none, refuse_login>(direct),
     api<CreatePartitionsRequest, Right::per_resource, submit>(forwardable),
     api<CreateDelegationTokenRequest, Right::per_resource, submit>(forwardable),

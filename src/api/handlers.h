@@ -6,7 +6,6 @@
 #include "api/exchange.h"
 #include "api/refusal.h"
 #include "controller/audit.h"
-#include "controller/loggers.h"
 #include "node/node.h"
 #include "raft/wire.h"
 
@@ -87,19 +86,6 @@ inline void heartbeat(Exchange exchange, BrokerHeartbeatRequest request) {
   exchange.node.broker_watch().on_heartbeat(request.broker_id, request.broker_epoch,
                                             exchange.origin.connection);
   submit(std::move(exchange), std::move(request));
-}
-
-// Loggers are changed here and now, so only the rest of the request needs the active controller.
-inline void alter_configs(Exchange exchange, IncrementalAlterConfigsRequest request) {
-  auto loggers = controller::alter_loggers(exchange.node.config().node_id, exchange.caller,
-                                           access_of(exchange), request);
-  if (request.resources.empty()) {
-    return exchange.respond(IncrementalAlterConfigsResponse{.responses = std::move(loggers)});
-  }
-  submit_and(std::move(exchange), std::move(request),
-             [loggers = std::move(loggers)](IncrementalAlterConfigsResponse& response) {
-               response.responses.insert(response.responses.end(), loggers.begin(), loggers.end());
-             });
 }
 
 // Any controller answers, with `look(image)` of what it has seen committed.

@@ -9,6 +9,7 @@
 #include "config/node_config.h"
 #include "config/topic_keys.h"
 #include "config/values.h"
+#include "controller/node_settings.h"
 #include "controller/topic_rules.h"
 
 namespace keelson::controller {
@@ -172,7 +173,10 @@ ApiResult<> check_config_changes(const Context& context, const ConfigResource& r
     case ConfigResourceType::topic:
       return check_topic_changes(context, resource.name, current, changes);
     case ConfigResourceType::broker:
-      return check_node_exists(context, resource.name);
+      TRY(check_node_exists(context, resource.name));
+      // A broker has checked what it forwards, by the rules of its own release.
+      if (context.forwarded) return {};
+      return check_node_settings(context.image, context.config, resource.name, changes);
     case ConfigResourceType::client_metrics:
       return check_client_metrics_changes(changes);
     case ConfigResourceType::group:

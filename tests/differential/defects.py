@@ -77,7 +77,8 @@ def is_ignored(resource: Message) -> bool:
     if resource["resource_type"] == BROKER and resource["resource_name"].startswith("0"):
         return any(config["name"] == "min.insync.replicas" for config in resource["configs"])
     applies_here = resource["resource_type"] == BROKER and resource["resource_name"] in ("", "1")
-    per_broker = ("ssl.key.password", "cordoned.log.dirs")
+    per_broker = ["listener.name.a.ssl.key.password", "cordoned.log.dirs"]
+    per_broker += ["leader.replication.throttled.rate"] * (resource["resource_name"] == "1")
     return applies_here and any(config["name"] in per_broker for config in resource["configs"])
 
 

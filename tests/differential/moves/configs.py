@@ -34,7 +34,7 @@ LIKELY = {
         "message.max.bytes": ["2000000"],
         "leader.replication.throttled.rate": ["1000"],
         "cordoned.log.dirs": ["", "/one", "/one,/two", "*"],
-        "ssl.key.password": ["hidden"],
+        "listener.name.a.ssl.key.password": ["hidden"],
         "a.plugin.setting": ["1"],
     },
     CLIENT_METRICS: {
