@@ -17,7 +17,7 @@ from tests.cluster.harness.endpoint import BROKERS, Endpoint
 from tests.cluster.harness.node import random_uuid
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.process import Process
-from tests.cluster.harness.programs import BUILD, KEELSON, ROOT, run
+from tests.cluster.harness.programs import BUILD, KEELSON, ROOT, keelson, run
 from tests.cluster.harness.waiting import DEADLINE, wait_for
 
 pytestmark = pytest.mark.keelson_only
@@ -157,9 +157,29 @@ def test_images_command_runs_the_compose_files_cluster(launch, tmp_path):
         value = value.replace(service["volumes"][0].split(":")[1], str(tmp_path / name))
         return re.sub(r"keelson-\d:\d+", lambda address: f"127.0.0.1:{ports[address[0]]}", value)
 
-    for name, service in services.items():
+    def up(name):
+        service = services[name]
         settings = dict([image["ENV"].split("=")]) | service["environment"]
         environment = {key: on_loopback(value, name, service) for key, value in settings.items()}
-        launch(name, KEELSON.with_name(program), *arguments, **environment)
+        return launch(name, KEELSON.with_name(program), *arguments, **environment)
+
+    whole, wiped, stale = map(up, services)
     check_serves_a_client(ports["keelson-1:9092"], brokers=3)
     assert all((tmp_path / name / "data" / "greetings-0").is_dir() for name in services)
+
+    # One volume is lost while the only node that is up with it has missed a topic.
+    stale.stop()
+    controllers = ",".join(f"127.0.0.1:{ports[f'{name}:9093']}" for name in services)
+    topics = ("topics", "--bootstrap-controller", controllers)
+    keelson(*topics, "--create", "--topic", "precious", "--replication-factor", 2).checked()
+    whole.stop()
+    wiped.kill()
+    shutil.rmtree(tmp_path / wiped.name)
+    for node in (wiped, stale):
+        node.start()
+    wait_for("it to abstain", lambda: "its disk is newer than the cluster" in wiped.log())
+    whole.start()
+    broker = Endpoint(ports[f"{wiped.name}:9092"])
+    wait_for("its broker", lambda: broker.members(BROKERS))
+    assert "precious" in keelson(*topics, "--list").checked()
+    assert run("kcat", "-b", broker.address, "-t", "greetings", "-C", "-e").checked() == "hello\n"
