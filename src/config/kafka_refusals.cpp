@@ -126,10 +126,15 @@ void check_protocols(const KafkasView& kafka, Roles roles, const WrittenListener
     if (listeners.protocols.contains(to_upper(name))) return;
     kafka.refuse(key, "{} is not in {}", quote(name), map_key);
   };
-  for (const std::string_view name : kafka.items("controller.listener.names")) {
-    require_protocol("controller.listener.names", name);
-    if (name != to_upper(name) && (roles.controller || !kafka.has(map_key))) {
-      kafka.refuse("controller.listener.names", "write {} in upper case", quote(name));
+  constexpr std::string_view names_key = "controller.listener.names";
+  const std::vector<std::string_view> names = kafka.items(names_key);
+  for (const std::string_view name : names) {
+    require_protocol(names_key, name);
+    // Kafka's default map has these names as they are written, and is searched in upper case.
+    const bool is_mapped = kafka.has(map_key) || parse_security_protocol(name).has_value() ||
+                           std::ranges::count(names, to_upper(name)) > 0;
+    if (name != to_upper(name) && (roles.controller || !is_mapped)) {
+      kafka.refuse(names_key, "write {} in upper case", quote(name));
     }
   }
   for (const SecuredListener& listener : listeners.advertised) {
@@ -201,7 +206,7 @@ void check_node(const KafkasView& kafka, const NodeConfig& config) {
   }
 }
 
-void check_logs(const KafkasView& kafka) {
+void check_logs(const KafkasView& kafka, Roles roles) {
   kafka.require_order("replica.fetch.wait.max.ms", "replica.socket.timeout.ms");
   kafka.require_order("replica.fetch.wait.max.ms", "replica.lag.time.max.ms");
 
@@ -211,7 +216,8 @@ void check_logs(const KafkasView& kafka) {
     kafka.refuse(kafka.has(buffer_key) ? buffer_key : "log.cleaner.threads",
                  "{} must give each of log.cleaner.threads more than 1 MiB", buffer_key);
   }
-  if (const auto key = find_zero_retention(kafka.file)) {
+  // On a broker it is a fault.
+  if (const auto key = find_zero_retention(kafka.file); key && !roles.broker) {
     kafka.refuse(*key, "0 keeps nothing; write -1 for no limit");
   }
 }
@@ -259,7 +265,7 @@ void warn_of_what_kafka_refuses(SettingsReader& settings, const NodeConfig& conf
   check_brokers_listeners(kafka, config.roles, listeners);
   check_brokers_login(kafka, listeners);
   check_node(kafka, config);
-  check_logs(kafka);
+  check_logs(kafka, config.roles);
   check_groups(kafka);
 }
 

@@ -29,12 +29,14 @@ void check_inter_broker_listener(const BrokerConfig& broker, SettingsReader& set
                     quote(broker.inter_broker_listener), quote(broker.listeners.front().name));
     return;
   }
-  const std::string_view in_force = protocol_names.at(listener->security_protocol);
-  if (const auto asked = settings.word(protocol_key); asked && to_upper(*asked) != in_force) {
+  const std::int16_t in_force = listener->security_protocol;
+  const std::int16_t asked = parse_security_protocol(settings.word(protocol_key).value_or(""))
+                                 .value_or(plaintext_protocol);
+  if ((uses_tls(asked) && !uses_tls(in_force)) || (uses_sasl(asked) && !uses_sasl(in_force))) {
     settings.refuse(protocol_key,
                     "brokers would reach one another on {}, which is {}; name another listener in "
                     "inter.broker.listener.name, or remove this",
-                    quote(listener->name), in_force);
+                    quote(listener->name), protocol_names.at(in_force));
   }
 }
 

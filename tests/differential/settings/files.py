@@ -14,6 +14,10 @@ COMBINED = CONTROLLER | {
     "listeners": "PLAINTEXT://:9092,CONTROLLER://:9093",
 }
 BROKER = CONTROLLER | {"process.roles": "broker", "node.id": "3", "listeners": "PLAINTEXT://:9092"}
+TWO_LISTENERS = CONTROLLER | {
+    "listeners": "OTHER://0.0.0.0:9094,CONTROLLER://:9093",
+    "controller.listener.names": "CONTROLLER,OTHER",
+}
 JAAS = (
     "org.apache.kafka.common.security.plain.PlainLoginModule required "
     'username="a" password="b" user_a="b";'
@@ -152,7 +156,7 @@ def as_typed(rng, settings):
 
 
 def random_file(rng, keys):
-    settings = rng.choice([CONTROLLER, COMBINED, BROKER]) | rng.choice(SET_UPS)
+    settings = rng.choice([CONTROLLER, COMBINED, BROKER, TWO_LISTENERS]) | rng.choice(SET_UPS)
     for _ in range(rng.choice([1, 1, 2, 3])):
         change(rng, settings, keys)
     return as_typed(rng, settings)

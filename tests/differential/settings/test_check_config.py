@@ -61,6 +61,16 @@ REFUSED = [
         BROKER | {"controller.listener.names": "CONTROLLER,plaintext"},
     ),
     (
+        "`security.inter.broker.protocol` asks for more than its listener has",
+        r"brokers would reach one another on",
+        BROKER
+        | {
+            "listeners": "SSL://:9092",
+            "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,SSL:PLAINTEXT",
+            "security.inter.broker.protocol": "SSL",
+        },
+    ),
+    (
         "Tiered storage, cordoned directories, reads from followers or a throttle on compaction",
         r"Keelson's broker (has no|would go on|never|cannot limit)",
         BROKER | {"cordoned.log.dirs": "*"},
