@@ -18,7 +18,10 @@ from tests.differential.side import NODE_ID, Call, Setup, Side
 from tests.differential.state import BROKER, Key, State
 
 # Kafka answers these from a copy of its state that trails the commit.
-TRAILING_READS = {"ApiVersions", "DescribeAcls", "DescribeCluster", "DescribeConfigs"}
+TRAILING_READS = {
+    *("ApiVersions", "DescribeAcls", "DescribeCluster", "DescribeConfigs"),
+    *("RenewDelegationToken", "ExpireDelegationToken"),
+}
 ADMIN = "admin"  # A super user. What others may do depends on that same copy.
 MARKER_KEY = "log.cleaner.backoff.ms"
 STORY_STEPS = 6
