@@ -78,7 +78,7 @@ def test_old_cluster_is_given_up_by_formatting_every_node(make_quorum):
     for node in cluster.controllers:
         format_again(cluster, node)
         node.start()
-        wait_for("it to abstain", lambda: "cluster is older" in node.log_of_this_run())
+        wait_for("it to abstain", lambda n=node: "cluster is older" in n.log_of_this_run())
     assert f"Node {broker.id} shows" in cluster.controllers[0].log_of_this_run()
 
     for node in cluster.nodes:

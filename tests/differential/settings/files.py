@@ -1,8 +1,16 @@
 """Files as people write them: sound ones, with a few changes that may or may not be slips."""
 
 import re
+from collections.abc import Callable, Iterator, Mapping
+from random import Random
 
-CONTROLLER = {
+from tests.differential.settings.judges import Definition
+
+# A value of None leaves the key out.
+Settings = dict[str, str | None]
+Keys = Mapping[str, Definition]
+
+CONTROLLER: Settings = {
     "process.roles": "controller",
     "node.id": "1",
     "listeners": "CONTROLLER://:9093",
@@ -22,7 +30,7 @@ JAAS = (
     "org.apache.kafka.common.security.plain.PlainLoginModule required "
     'username="a" password="b" user_a="b";'
 )
-SASL = {
+SASL: Settings = {
     "listener.security.protocol.map": "CONTROLLER:SASL_PLAINTEXT,PLAINTEXT:SASL_PLAINTEXT",
     "inter.broker.listener.name": "PLAINTEXT",
     "sasl.enabled.mechanisms": "PLAIN",
@@ -32,7 +40,7 @@ SASL = {
     "listener.name.plaintext.plain.sasl.jaas.config": JAAS,
 }
 # Laid over one of those.
-SET_UPS = [
+SET_UPS: list[Settings] = [
     {},
     {"controller.quorum.voters": None, "controller.quorum.bootstrap.servers": "localhost:9093"},
     {"listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,OTHER:PLAINTEXT"},
@@ -47,20 +55,20 @@ IDS = ["1", "1", "2", "3", "4", "01", "+1", "-1", "one", ""]
 LIMITS = {"SHORT": 2**15, "INT": 2**31, "LONG": 2**63}
 
 
-def address(rng):
+def address(rng: Random) -> str:
     return f"{rng.choice(HOSTS)}:{rng.choice(PORTS)}"
 
 
-def listener(rng):
+def listener(rng: Random) -> str:
     return f"{rng.choice(NAMES)}://{address(rng)}"
 
 
-def peer(rng):
+def peer(rng: Random) -> str:
     return rng.choice(["", "", "", "CONTROLLER://", " "]) + address(rng)
 
 
 # The settings that only make sense together, and how to draw an item for each.
-ITEMS = {
+ITEMS: dict[str, Callable[[Random], str]] = {
     "listeners": listener,
     "advertised.listeners": listener,
     "controller.quorum.voters": lambda rng: f"{rng.choice(IDS)}@{peer(rng)}",
@@ -82,9 +90,9 @@ WORDS = {
 }
 
 
-def values_for(definition):
+def values_for(definition: Definition) -> list[str]:
     """Values of the key's type on either side of each of its limits, and some that are not."""
-    values = ["", "many", *filter(None, [definition.default])]
+    values: list[object] = ["", "many", *filter(None, [definition.default])]
     if definition.type in LIMITS:
         limit = LIMITS[definition.type]
         named = re.findall(r"-?\d+", f"{definition.valid} {definition.default}")
@@ -103,7 +111,7 @@ def values_for(definition):
     return list(dict.fromkeys(map(str, values)))
 
 
-def change_a_list(rng, settings):
+def change_a_list(rng: Random, settings: Settings) -> None:
     key = rng.choice([*ITEMS, *list(ITEMS)[:3] * 3])
     items = (settings.get(key) or "").split(",") if settings.get(key) else []
     place = rng.randrange(len(items) + 1)
@@ -125,7 +133,7 @@ def change_a_list(rng, settings):
     settings[key] = ",".join(items)
 
 
-def change(rng, settings, keys):
+def change(rng: Random, settings: Settings, keys: Keys) -> None:
     match rng.choice(["list"] * 6 + ["word", "value", "remove"]):
         case "list":
             change_a_list(rng, settings)
@@ -139,11 +147,11 @@ def change(rng, settings, keys):
             settings[rng.choice(list(settings))] = None
 
 
-def text_of(settings):
+def text_of(settings: Settings) -> str:
     return "".join(f"{key}={value}\n" for key, value in settings.items() if value is not None)
 
 
-def as_typed(rng, settings):
+def as_typed(rng: Random, settings: Settings) -> str:
     lines = []
     for key, value in settings.items():
         if value is not None:
@@ -155,14 +163,14 @@ def as_typed(rng, settings):
     return (start + "\n".join(lines)).replace("\n", rng.choice(["\n", "\r\n"]))
 
 
-def random_file(rng, keys):
+def random_file(rng: Random, keys: Keys) -> str:
     settings = rng.choice([CONTROLLER, COMBINED, BROKER, TWO_LISTENERS]) | rng.choice(SET_UPS)
     for _ in range(rng.choice([1, 1, 2, 3])):
         change(rng, settings, keys)
     return as_typed(rng, settings)
 
 
-def files_with_one_value(rng, keys, per_key):
+def files_with_one_value(rng: Random, keys: Keys, per_key: int) -> Iterator[str]:
     for name, definition in keys.items():
         values = values_for(definition)
         for value in rng.sample(values, min(per_key, len(values))):
