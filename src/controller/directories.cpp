@@ -75,6 +75,11 @@ class Assignments {
         // The log has no other place to keep that until the election.
         move_to_end(target.replicas, position);
         move_to_end(target.directories, position);
+        // Or it would still come before the replicas that a move is adding, which may be complete.
+        NodeIds& adding = target.adding_replicas;
+        if (!adding.empty() && !metadata::contains(adding, broker_.broker_id)) {
+          adding.insert(std::ranges::upper_bound(adding, broker_.broker_id), broker_.broker_id);
+        }
       }
     }
     PartitionChanger changer(context_, *topic, occasion);

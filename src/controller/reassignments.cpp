@@ -46,11 +46,13 @@ ApiResult<Partition> start(const metadata::Image& image, const Partition& curren
                 wanted.size());
   }
 
-  const NodeIds removing = sorted(without(current.replicas, wanted));
+  // Without a leader the order says which replica an unclean election should take.
+  NodeIds removing = without(current.replicas, wanted);
+  if (current.leader) std::ranges::sort(removing);
   NodeIds replicas = wanted;
   replicas.insert(replicas.end(), removing.begin(), removing.end());
   Partition target = with_replicas(image, current, std::move(replicas));
-  target.removing_replicas = removing;
+  target.removing_replicas = sorted(removing);
   // What an earlier move was adding stays listed, even if it is now to be removed. It may be empty,
   // and neither a cancellation nor an election must take it for one of the original replicas.
   const NodeIds added = without(wanted, current.replicas);

@@ -128,6 +128,29 @@ TEST_P(UncleanElections, ALastLeaderWithANewDiskDoesNotLeadByItself) {
   EXPECT_EQ(partition("t").directory_of(NodeId(13)), directory(13, 1));
 }
 
+TEST_P(UncleanElections, ANewDiskComesAfterAReplicaThatIsBeingAdded) {
+  topic = add_topic("lone", {nodes({13})});
+  submit(AlterPartitionReassignmentsRequest{.topics = {{"lone", {{0, nodes({12, 11})}}}}});
+  fence(13);
+  restart(13, directory(13, 1));
+  resume(13, topic);
+  append(activate(context(), {}, false));
+  submit(ElectLeadersRequest{.election_type = 1, .topic_partitions = {{{"lone", {0}}}}});
+  EXPECT_EQ(partition("lone").leader, NodeId(12));
+}
+
+TEST_P(UncleanElections, AMoveKeepsANewDiskLast) {
+  topic = add_topic("u", {nodes({12, 13})});
+  fence(13);
+  fence(12);
+  restart(12, directory(12, 1));
+  resume(12, topic);
+  unfence(13);
+  submit(AlterPartitionReassignmentsRequest{.topics = {{"u", {{0, nodes({11})}}}}});
+  submit(ElectLeadersRequest{.election_type = 1, .topic_partitions = {{{"u", {0}}}}});
+  EXPECT_EQ(partition("u").leader, NodeId(13));
+}
+
 TEST_P(UncleanElections, NorDoesOneThatReportsTheDiskBeforeItRegisters) {
   const metadata::Timeline start = timeline;
   for (const bool was_fenced : {true, false}) {

@@ -141,9 +141,12 @@ def confuses_a_reassignment(state: State, topic: Message) -> bool:
 
 def goes_astray(partition: Message, target: set[int]) -> bool:
     adding, removing = target - set(partition["replicas"]), set(partition["replicas"]) - target
+    in_order = [replica for replica in partition["replicas"] if replica in removing]
     return bool(
+        # Kafka sorts those to be removed, and so changes which would win an unclean election.
+        (partition["leader"] < 0 and in_order != sorted(removing))
         # It would be taken to have every record, though it starts out empty.
-        any(adding.intersection(partition[name]) for name in ELR_LISTS)
+        or any(adding.intersection(partition[name]) for name in ELR_LISTS)
         # Kafka forgets that the earlier move's replicas are new.
         or (adding and partition["adding_replicas"])
         # Where the new list is empty, Kafka keeps that of the earlier move.
