@@ -233,6 +233,13 @@ WrittenListeners read_listeners(SettingsReader& settings, const std::optional<Ad
   return written;
 }
 
+std::vector<SecuredListener> listeners_in(const NodeConfig& config) {
+  std::vector<SecuredListener> listeners = config.controller_listeners;
+  listeners.insert(listeners.end(), config.broker.listeners.begin(), config.broker.listeners.end());
+  if (!config.roles.controller) listeners.push_back(config.quorum_listener);
+  return listeners;
+}
+
 std::string read_inter_broker_listener(SettingsReader& settings) {
   const auto protocol = settings.word("security.inter.broker.protocol");
   return to_upper(

@@ -30,6 +30,9 @@ bool is_wildcard_host(std::string_view host);
 const SecuredListener* find_listener(const std::vector<SecuredListener>& listeners,
                                      std::string_view name);
 
+// Those on which the node listens or dials the controllers.
+std::vector<SecuredListener> listeners_in(const NodeConfig& config);
+
 // What the settings say of listeners, with every name in upper case.
 struct WrittenListeners {
   std::vector<std::string> controller_names;

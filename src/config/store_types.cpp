@@ -1,5 +1,6 @@
 #include "config/store_types.h"
 
+#include "config/listeners.h"
 #include "config/security_config.h"
 #include "config/security_scope.h"
 #include "config/small_file.h"
@@ -27,10 +28,7 @@ void check_store_type(Scope& scope, std::string_view kind, const StoreConfig& st
 }  // namespace
 
 void warn_of_mistyped_stores(const NodeConfig& config, Report& report) {
-  std::vector<SecuredListener> listeners = config.controller_listeners;
-  listeners.insert(listeners.end(), config.broker.listeners.begin(), config.broker.listeners.end());
-  if (!config.roles.controller) listeners.push_back(config.quorum_listener);
-  for (const SecuredListener& listener : listeners) {
+  for (const SecuredListener& listener : listeners_in(config)) {
     const auto tls = read_listener_tls(config.properties, listener, report, Use::dialling);
     if (!tls) continue;
     Scope scope(config.properties, report, listener.name);

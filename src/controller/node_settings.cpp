@@ -4,18 +4,12 @@
 #include <vector>
 
 #include "config/connection_limits.h"
+#include "config/listeners.h"
 #include "config/node_config.h"
 #include "controller/effective_config.h"
 
 namespace keelson::controller {
 namespace {
-
-std::vector<SecuredListener> listeners_in(const config::NodeConfig& config) {
-  std::vector<SecuredListener> listeners = config.broker.listeners;
-  std::ranges::copy(config.controller_listeners, std::back_inserter(listeners));
-  if (!config.roles.controller) listeners.push_back(config.quorum_listener);
-  return listeners;
-}
 
 Result<> check_node_setting(const metadata::Image& image, const config::NodeConfig& config,
                             std::optional<NodeId> node, std::string_view key,
@@ -24,7 +18,7 @@ Result<> check_node_setting(const metadata::Image& image, const config::NodeConf
                                     node ? config::Reach::one_node : config::Reach::cluster));
   if (node == config.node_id) {
     TRY(config::check_is_honoured(key, value));
-    return config::check_suits_listeners(key, listeners_in(config));
+    return config::check_suits_listeners(key, config::listeners_in(config));
   }
   const RegisterControllerRecord* controller = node ? image.controllers.find(*node) : nullptr;
   if (controller == nullptr || image.brokers.contains(*node)) return {};
