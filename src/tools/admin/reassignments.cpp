@@ -201,7 +201,8 @@ Result<> start_reassignment(client::Admin& admin, const Placements& targets,
       });
   if (!started) {
     // Nobody runs --verify for a move that never began.
-    if (options.throttle && TRY(catalog.reassignments()).empty())
+    const Result<Moves> moves = catalog.reassignments();
+    if ((options.throttle || options.directory_throttle) && moves && moves->empty())
       std::ignore = clear_throttles(admin, targets, out);
     return started;
   }

@@ -199,8 +199,9 @@ void print_next_steps(const Plan& plan, const config::NodeConfig& config, const 
       fmt::print(out,
                  "- The voters are in the log now. In every node's settings, remove "
                  "controller.quorum.voters, and set controller.quorum.bootstrap.servers={} "
-                 "followed by the other controllers.\n",
-                 own);
+                 "followed by the other controllers. Where a controller's listener names no host, "
+                 "set advertised.listeners too: here, to {}://{}.\n",
+                 own, config.quorum_listener.name, own);
     }
     fmt::print(out,
                "- For each other controller in turn: if its disk is new, run `keelson storage "

@@ -21,21 +21,11 @@ std::int16_t newest_version(const std::vector<FeatureRange>& features) {
 }
 
 // Kafka's unclean election takes the first live replica, even one that is only being added.
-bool is_gaining_replicas(const metadata::Partition& partition) {
-  return !partition.adding_replicas.empty();
-}
-
-// No broker's start would give it a leader.
-bool waits_for_removed_replica(const metadata::Partition& partition) {
-  return partition.isr.empty() && !partition.elr.empty() &&
-         std::ranges::find_first_of(partition.elr, partition.replicas) == partition.elr.end();
-}
-
-bool any_leaderless(const metadata::Image& image, bool (*test)(const metadata::Partition&)) {
+bool is_moving_without_leader(const metadata::Image& image) {
   bool found = false;
   for (const auto& [id, topic] : image.topics) {
     topic.partitions.for_each_leaderless([&](std::int32_t, const metadata::Partition& partition) {
-      found = found || test(partition);
+      found = found || !partition.adding_replicas.empty();
     });
   }
   return found;
@@ -178,24 +168,17 @@ class Diagnosis {
   }
 
   void check_partitions(const Observation::Metadata& metadata) {
-    if (any_leaderless(metadata.image, waits_for_removed_replica)) {
-      add(Health::degraded, "removed_replica",
-          "A partition without a leader waits for a replica that a move has taken away: its Elr "
-          "has none of its Replicas.",
-          "For that one, pass over the advice below. Reassign it to its Replicas followed by its "
-          "Elr, and its last leader leads again.");
-    }
     if (const std::int64_t count = metadata.census.offline; count > 0) {
       add(Health::degraded, "offline_partitions",
           fmt::format("Partitions without a leader: {}.", count),
           fmt::format(
-              "Start a broker that last had all their records. `keelson topics --describe "
-              "--unavailable-partitions --bootstrap-controller HOST:PORT` names those under Isr "
-              "or Elr. Only if they are gone for good, {}elect a surviving replica, which loses "
-              "the "
-              "records that it lacks: `keelson leader-election --bootstrap-controller HOST:PORT "
-              "--election-type unclean --topic TOPIC --partition N`. Start no move until then.",
-              any_leaderless(metadata.image, is_gaining_replicas)
+              "Start every broker that has a copy. `keelson topics --describe "
+              "--unavailable-partitions --bootstrap-controller HOST:PORT` names those that are "
+              "known to be complete, under Isr or Elr. Only if none of its Replicas is there and "
+              "will return, {}elect a surviving replica, which loses the records that it lacks: "
+              "`keelson leader-election --bootstrap-controller HOST:PORT --election-type unclean "
+              "--topic TOPIC --partition N`. Start no move until then.",
+              is_moving_without_leader(metadata.image)
                   ? "repeat each move that is under way, with --additional and a surviving replica "
                     "first in the list, and then "
                   : ""));

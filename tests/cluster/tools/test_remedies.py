@@ -57,18 +57,15 @@ def test_offline_partition_keeps_the_messages_of_its_surviving_replica(make_clus
     assert orders.values() == MESSAGES
 
 
-def test_partition_that_waits_for_a_removed_replica_gets_its_leader_back(make_cluster):
+def test_partition_does_not_wait_for_a_removed_replica(make_cluster):
     cluster = make_cluster([Kind.KEELSON], settings={"broker.session.timeout.ms": 2000})
-    kept, removed = (cluster.add_broker(SMALL_BROKER, Kind.KEELSON) for _ in range(2))
+    kept, _ = (cluster.add_broker(SMALL_BROKER, Kind.KEELSON) for _ in range(2))
     cluster.start()
     orders = new_partition(cluster, "orders", configs={"min.insync.replicas": 2})
     orders.write(*MESSAGES)
     orders.move([kept])
     kept.kill()
     cluster.start()
-    advice = remedies(wait_for_status(cluster, 1, "removed_replica", "offline_partitions"))
-    assert "its Replicas followed by its Elr" in advice["removed_replica"]
-    reassign(cluster, "orders", [kept, removed], "--execute").checked()
     wait_for_status(cluster, 0)
     assert orders.values() == MESSAGES
 
