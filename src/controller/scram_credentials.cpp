@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "config/security_config.h"
 #include "controller/atomic_batch.h"
 #include "controller/request_items.h"
 #include "security/scram.h"
@@ -29,16 +30,30 @@ ApiResult<ScramMechanism> check_key(const Image& image, const std::string& user,
   return fail(ErrorCode::unsupported_sasl_mechanism, "Use SCRAM-SHA-256 or SCRAM-SHA-512.");
 }
 
-ApiResult<MetadataRecord> record_for(const Image& image, const Deletion& wanted) {
+bool is_quorums_login(const config::NodeConfig& config, const std::string& user,
+                      const ScramMechanism& mechanism) {
+  config::Report checked_at_start;
+  const auto login = config::read_quorum_login(config, checked_at_start);
+  return login && login->username == user && login->mechanism == mechanism.name;
+}
+
+ApiResult<MetadataRecord> record_for(const Context& context, const Deletion& wanted) {
+  const Image& image = context.image;
   const ScramMechanism mechanism = TRY(check_key(image, wanted.name, wanted.mechanism));
   if (!image.scram_credentials.contains({wanted.name, wanted.mechanism})) {
     return fail(ErrorCode::resource_not_found, "This user has no {} credential.", mechanism.name);
   }
+  // After their next restart the voters could not log in to one another, nor so add the user again.
+  if (is_quorums_login(context.config, wanted.name, mechanism)) {
+    return fail(ErrorCode::unacceptable_credential,
+                "The controllers log in to one another with this credential. Move every node to "
+                "another user first.");
+  }
   return RemoveUserScramCredentialRecord{wanted.name, wanted.mechanism};
 }
 
-ApiResult<MetadataRecord> record_for(const Image& image, const Upsertion& wanted) {
-  const ScramMechanism mechanism = TRY(check_key(image, wanted.name, wanted.mechanism));
+ApiResult<MetadataRecord> record_for(const Context& context, const Upsertion& wanted) {
+  const ScramMechanism mechanism = TRY(check_key(context.image, wanted.name, wanted.mechanism));
   TRY(security::check_scram_iterations(wanted.iterations));
   if (wanted.salted_password.empty()) {
     return fail(ErrorCode::unacceptable_credential, "The salted password is empty.");
@@ -77,7 +92,7 @@ Decision<AlterUserScramCredentialsResponse> decide(
   for_each_change(request, [&](const auto& wanted) {
     const auto earlier = by_user.find(wanted.name);
     if (earlier == by_user.end()) {
-      by_user.emplace(wanted.name, record_for(context.image, wanted));
+      by_user.emplace(wanted.name, record_for(context, wanted));
     } else if (earlier->second) {
       earlier->second = named_twice();
     }

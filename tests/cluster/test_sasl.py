@@ -130,6 +130,26 @@ def test_first_credentials_stop_working_once_replaced(make_quorum, authority, he
     cluster.start()
 
 
+def test_controllers_own_user_is_deleted_only_once_they_have_another(make_quorum, authority):
+    cluster = make_quorum(3, security=sasl_ssl(authority, SCRAM))
+    cluster.start()
+
+    def delete():
+        change = {"deletions": [{"name": "node", "mechanism": 2}]}
+        [result] = cluster.write("ready").ask("AlterUserScramCredentials", change)["results"]
+        return result
+
+    assert "Move every node to another user first" in delete()["error_message"]
+    jaas = cluster.security.admin.login.jaas()
+    for node in cluster.controllers:
+        node.stop()
+        node.configure({f"listener.name.controller.{SCRAM.lower()}.sasl.jaas.config": jaas})
+        cluster.start()
+    assert delete()["error_code"] == 0
+    cluster.leader().kill()
+    cluster.write("as the other user")
+
+
 def test_a_login_by_a_password_that_was_replaced_meanwhile_ends_on_catching_up(
     make_quorum, authority
 ):
