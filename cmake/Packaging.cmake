@@ -19,7 +19,7 @@ install(FILES packaging/keelson.service DESTINATION lib/systemd/system)
 install(FILES packaging/grafana-dashboard.json packaging/prometheus-alerts.yml DESTINATION share/keelson)
 install(PROGRAMS packaging/postinst DESTINATION share/keelson)
 install(DIRECTORY packaging/config DESTINATION share/keelson)
-install(FILES README.md DESTINATION share/doc/keelson)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/keelson)
 install(DIRECTORY docs DESTINATION share/doc/keelson)
 
 set(CPACK_GENERATOR DEB TGZ)
