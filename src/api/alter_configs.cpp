@@ -1,6 +1,7 @@
 #include "api/alter_configs.h"
 
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "api/handlers.h"
@@ -27,10 +28,13 @@ void check_stores_and_submit(Exchange exchange, Request request,
                              std::vector<Outcome> settled = {}) {
   node::Node& node = exchange.node;
   const auto is_own_listeners = [self = node.config().node_id](const auto& resource) {
+    const auto is_for_listener = [](const auto& setting) {
+      return setting.name.starts_with("listener.name.");
+    };
+    // AlterConfigs deletes the settings that it does not name.
     return is_for_nodes(resource) && controller::node_named(resource.resource_name) == self &&
-           std::ranges::any_of(resource.configs, [](const auto& setting) {
-             return setting.name.starts_with("listener.name.");
-           });
+           (std::is_same_v<Request, AlterConfigsRequest> ||
+            std::ranges::any_of(resource.configs, is_for_listener));
   };
   if (std::ranges::none_of(request.resources, is_own_listeners)) {
     return submit_the_rest(std::move(exchange), std::move(request), std::move(settled));

@@ -12,12 +12,11 @@ ApiResult<> check_settings_here(const metadata::Image& image, const config::Node
 
   const config::DynamicSettings before = controller::dynamic_settings_of(image, config.node_id);
   const config::DynamicSettings after{controller::with_changes(before.own, changes)};
-  // Deleting is never refused, since it is the way back from a store that the node did not take.
-  std::vector<std::string> set;
+  std::vector<std::string> keys;
   for (const auto& [name, value] : changes) {
-    if (value) set.push_back(name);
+    if (value || before.own.contains(name)) keys.push_back(name);
   }
-  const Result<> checked = security::NodeSecurity::check_new_stores(config, before, after, set);
+  const Result<> checked = security::NodeSecurity::check_new_stores(config, before, after, keys);
   if (!checked) return fail(ErrorCode::invalid_request, "{}.", checked.error().message);
   return {};
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "config/broker_keys.h"
+#include "config/dynamic_origin.h"
 #include "config/listeners.h"
 #include "config/providers.h"
 #include "config/topic_keys.h"
@@ -127,14 +128,26 @@ Properties overlay(Properties file, const DynamicSettings& dynamic) {
       const DynamicName parts(name);
       if ((parts.is_store() || parts.is_listener_limit() || parts.is_address_limit()) &&
           check_dynamic_setting(name, value, reach)) {
-        file.set(to_lower(name), value, "the dynamic settings");
+        file.set(to_lower(name), value, std::string(dynamic_origin));
       }
     }
   };
   lay(dynamic.cluster, Reach::cluster);
   lay(dynamic.own, Reach::one_node);
   resolve_variables(file);
+  for (const auto& [key, entry] : file.entries()) {
+    if (entry.origin == dynamic_origin && entry.written && entry.written != entry.value) {
+      file.set(key, entry.value, std::string(dynamic_variable_origin));
+    }
+  }
   return file;
+}
+
+std::string without_resolved_value(std::string fault) {
+  if (!fault.starts_with(dynamic_variable_origin)) return fault;
+  const std::size_t end_of_key = fault.find(": ", dynamic_variable_origin.size() + 1);
+  return fault.substr(0, end_of_key) +
+         ": its value, which is not shown, does not suit this setting; check the variable";
 }
 
 }  // namespace keelson::config

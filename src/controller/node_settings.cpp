@@ -35,6 +35,12 @@ Result<> check_address_limits(const metadata::Image& image, const config::NodeCo
   if (std::ranges::none_of(changes, is_for_addresses)) return {};
   const bool is_known = !node || node == config.node_id;
   config::DynamicSettings dynamic = dynamic_settings_of(image, node.value_or(config.node_id));
+  // Only a node can fill in its variables, and one that is stored must not block other changes.
+  const auto has_variable = [](const auto& setting) {
+    return setting.second.find("${") != std::string::npos;
+  };
+  std::erase_if(dynamic.own, has_variable);
+  std::erase_if(dynamic.cluster, has_variable);
   metadata::ConfigValues& changed = node ? dynamic.own : dynamic.cluster;
   changed = with_changes(changed, changes);
   if (!node) dynamic.own.clear();  // They could hide a fault from us, but not from the others.

@@ -37,8 +37,8 @@ std::optional<ConnectionQuotas::Refusal> ConnectionQuotas::judge_address(const s
   }
   const std::int32_t most = value_or(limits_.connections_by_host, ip, limits_.per_ip.connections);
   if (value_or(connections_by_ip_, ip, 0) < most) return std::nullopt;
-  return Refusal{fmt::format(
-      "that address may have {} connections; see max.connections.per.ip and its overrides", most)};
+  // The number is not shown, since a provider may have filled it in.
+  return Refusal{"that address may have no more; see max.connections.per.ip and its overrides"};
 }
 
 bool ConnectionQuotas::has_room(const std::string& listener) const {

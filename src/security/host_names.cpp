@@ -50,6 +50,11 @@ std::vector<ByteView> names_of_type(const GENERAL_NAMES* names, int type) {
 
 bool is_host_name(std::string_view text) { return std::ranges::all_of(labels_of(text), is_label); }
 
+bool can_be_certified(std::string_view host) {
+  if (host.ends_with('.')) host.remove_suffix(1);
+  return IpAddress::parse(host).has_value() || is_host_name(host);
+}
+
 bool is_for_host(const X509* certificate, std::string_view host) {
   if (host.ends_with('.')) host.remove_suffix(1);
   const auto names = extension_of<GENERAL_NAMES>(certificate, NID_subject_alt_name);

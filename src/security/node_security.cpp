@@ -4,7 +4,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "config/dynamic_origin.h"
 #include "config/listeners.h"
+#include "security/host_names.h"
 #include "security/sasl_client.h"
 #include "security/store_change.h"
 #include "security/tls_context.h"
@@ -55,10 +57,16 @@ std::vector<std::string> hosts_of(const SecuredListener& listener,
 void warn_of_missing_hosts(const NodeSecurity::Listener& listener, config::Report& report) {
   for (const std::string& host : listener.own_hosts) {
     if (!listener.tls->lacks_name(host)) continue;
-    report.warn_of_quorum_risk(
-        fmt::format("{}: other nodes reach this one as {}, but its certificate is not for that; "
-                    "add the name, or correct advertised.listeners",
-                    listener.config.tls->key_store.setting, quote(host)));
+    const std::string_view trouble =
+        can_be_certified(host)
+            ? "its certificate is not for that; add the name, or correct advertised.listeners"
+            : "no certificate counts for a name with an underscore, or with anything but letters, "
+              "digits and inner hyphens; use another name or an IP address in advertised.listeners "
+              "and controller.quorum.voters, or set ssl.endpoint.identification.algorithm to "
+              "nothing on every node and client";
+    report.warn_of_quorum_risk(fmt::format("{}: other nodes reach this one as {}, but {}",
+                                           listener.config.tls->key_store.setting, quote(host),
+                                           trouble));
   }
 }
 
@@ -95,12 +103,20 @@ Result<config::TlsConfig> tls_under(const config::DynamicSettings& dynamic,
   config::Report report;
   std::optional<config::TlsConfig> tls = config::read_listener_tls(
       config::overlay(file, dynamic), listener.endpoint, report, use_of(listener));
-  if (!report.faults.empty()) return fail("{}", report.faults.front());
+  if (!report.faults.empty())
+    return fail("{}", config::without_resolved_value(report.faults.front()));
   return std::move(tls).value();
 }
 
-StoreChangeRules rules_for(const NodeSecurity::Listener& listener, NodeSecurity::Pace pace) {
-  return {listener.own_hosts, listener.is_between_nodes && pace == NodeSecurity::Pace::in_step};
+// For settings that are committed. A node may see several changes as one, so these cannot ask that
+// its new stores would get on with its old ones. The file's key store is what a start would take,
+// whatever its names.
+StoreChangeRules rules_for(const config::TlsConfig& next, const config::Properties& file,
+                           const NodeSecurity::Listener& listener) {
+  const Result<config::TlsConfig> of_file = tls_under({}, file, listener);
+  const bool is_files_key = of_file && of_file->key_store.path == next.key_store.path &&
+                            of_file->key_store.pem == next.key_store.pem;
+  return {.own_hosts = listener.own_hosts, .keeps_identity = !is_files_key};
 }
 
 // Text wins over a file, so a location that is set beside it would be passed over.
@@ -197,14 +213,17 @@ Result<> NodeSecurity::check_new_stores(const config::NodeConfig& config,
       continue;
     const config::TlsConfig next = TRY(tls_under(after, file, listener));
     for (const std::string& key : keys) {
-      if (is_its_own(key)) TRY(check_location_counts(key, next));
+      if (is_its_own(key) && after.own.contains(key)) TRY(check_location_counts(key, next));
     }
     // The node has the stores of `before` only if it could take them up.
     const config::TlsConfig first = tls_under({}, file, listener).value_or(next);
     const config::TlsConfig last = tls_under(before, file, listener).value_or(first);
     const bool has_last =
-        check_store_change(first, last, rules_for(listener, Pace::catching_up)).has_value();
-    TRY(check_store_change(has_last ? last : first, next, rules_for(listener, Pace::in_step)));
+        check_store_change(first, last, rules_for(last, file, listener)).has_value();
+    if (!has_last && next == first && next != last) continue;  // The way back from those is open.
+    StoreChangeRules rules = rules_for(next, file, listener);
+    rules.meets_old_stores = listener.is_between_nodes;
+    TRY(check_store_change(has_last ? last : first, next, rules));
   }
   return {};
 }
@@ -220,10 +239,7 @@ bool NodeSecurity::serves_scram() const {
   });
 }
 
-void NodeSecurity::aim_at(config::DynamicSettings dynamic, Pace pace) {
-  wanted_ = std::move(dynamic);
-  pace_ = pace;
-}
+void NodeSecurity::aim_at(config::DynamicSettings dynamic) { wanted_ = std::move(dynamic); }
 
 Result<bool> NodeSecurity::renew(const Listener& listener, Stores& stores) const {
   const Result<config::TlsConfig> present = tls_under(stores.in_force, properties_, listener);
@@ -232,7 +248,7 @@ Result<bool> NodeSecurity::renew(const Listener& listener, Stores& stores) const
   const auto change = [&]() -> Result<bool> {
     const config::TlsConfig next = TRY(tls_under(wanted_, properties_, listener));
     if (present && *present != next) {
-      TRY(check_store_change(*present, next, rules_for(listener, pace_)));
+      TRY(check_store_change(*present, next, rules_for(next, properties_, listener)));
     }
     return listener.tls->renew(next, listener.own_hosts);
   };

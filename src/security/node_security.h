@@ -26,16 +26,13 @@ class NodeSecurity {
     std::shared_ptr<TlsContext> tls;
   };
 
-  // A node that is catching up may see several changes as one, so it cannot ask that its new stores
-  // would get on with its old ones.
-  enum class Pace { in_step, catching_up };
-
   // Reads the settings and opens the stores. After a fault, it must not be used. It asks for the
   // `stored` settings only if the file's stores are unusable, since those may have been replaced.
   NodeSecurity(const config::NodeConfig& config, config::Report& report,
                Function<config::DynamicSettings()> stored = nullptr);
 
-  // Whether a running node would take up the stores that setting `keys` gives it. It blocks.
+  // Whether a running node would take up the stores that setting or deleting `keys` gives it, and
+  // still get on with nodes that have its old ones. It blocks.
   static Result<> check_new_stores(const config::NodeConfig& config,
                                    const config::DynamicSettings& before,
                                    const config::DynamicSettings& after,
@@ -51,7 +48,7 @@ class NodeSecurity {
 
   // These two may run on another thread than the rest. The second takes up any store that has
   // changed, on disk or by the settings that were given to the first, and logs the outcome.
-  void aim_at(config::DynamicSettings dynamic, Pace pace);
+  void aim_at(config::DynamicSettings dynamic);
   void renew_certificates();
 
  private:
@@ -71,7 +68,6 @@ class NodeSecurity {
   config::Properties properties_;
   std::vector<Stores> stores_;  // For each listener.
   config::DynamicSettings wanted_;
-  Pace pace_ = Pace::catching_up;
 };
 
 }  // namespace keelson::security

@@ -55,9 +55,11 @@ Result<> check_store_change(const config::TlsConfig& before, const config::TlsCo
   const std::shared_ptr<TlsContext> old = TlsContext::open(before, report);
   if (!old) return {};
 
-  const Result<> same =
-      check_same_identity(certificate_of(*old).get(), certificate_of(*next).get(), after);
-  if (!same) return fail("{}: {}", after.key_store.setting, same.error().message);
+  if (rules.keeps_identity) {
+    const Result<> same =
+        check_same_identity(certificate_of(*old).get(), certificate_of(*next).get(), after);
+    if (!same) return fail("{}: {}", after.key_store.setting, same.error().message);
+  }
   TRY(old->renew(after, rules.own_hosts));
   if (!rules.meets_old_stores) return {};
 

@@ -10,6 +10,7 @@ namespace keelson::security {
 // What Kafka asks of new stores that are named by dynamic settings.
 struct StoreChangeRules {
   std::span<const std::string> own_hosts;
+  bool keeps_identity = true;
   bool meets_old_stores = false;  // Other nodes still have those.
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/invariant.h"
 #include "base/text.h"
+#include "config/dynamic_origin.h"
 #include "config/small_file.h"
 #include "security/ip_address.h"
 #include "security/key_store.h"
@@ -27,7 +28,10 @@ using config::TlsConfig;
 constexpr std::size_t authorities_named_max = 100;
 
 Result<std::string> read_store(const StoreConfig& store) {
-  return store.path.empty() ? store.pem : config::read_small_file(store.path);
+  if (store.path.empty()) return store.pem;
+  Result<std::string> contents = config::read_small_file(store.path);
+  if (contents || !store.setting.starts_with(config::dynamic_variable_origin)) return contents;
+  return fail("cannot read the file that it names; check the variable, and who may read the file");
 }
 
 std::string date_of(const ASN1_TIME* time) {
@@ -259,6 +263,8 @@ Result<bool> TlsContext::renew(const TlsConfig& config, std::span<const std::str
   loaded_ = std::move(next);
   return true;
 }
+
+bool TlsContext::has_certificate() const { return current()->config.key_store.is_set(); }
 
 bool TlsContext::lacks_name(const std::string& host) const {
   const std::shared_ptr<const Loaded> loaded = current();

@@ -23,6 +23,7 @@ class TlsContext {
   // not affected. After an error, the old stores stay in use. Peers reach us by `own_hosts`.
   Result<bool> renew(const config::TlsConfig& config, std::span<const std::string> own_hosts);
 
+  [[nodiscard]] bool has_certificate() const;
   // Whether we have a certificate that a peer with the same settings would not take for `host`'s.
   [[nodiscard]] bool lacks_name(const std::string& host) const;
   // Why such a peer would turn our certificate away under any name, if it would.

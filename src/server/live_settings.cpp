@@ -1,9 +1,14 @@
 #include "server/live_settings.h"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 #include <utility>
 
+#include <absl/strings/match.h>
+
 #include "base/log.h"
+#include "config/dynamic_origin.h"
 #include "controller/node_settings.h"
 #include "net/resolver.h"
 #include "node/stored_settings.h"
@@ -18,19 +23,43 @@ constexpr Duration rest_between_rounds = 50ms;
 constexpr Duration store_check_period = 1s;
 constexpr Duration lookup_backoff = 10s;
 
-void read_limits(const config::NodeConfig& config, const config::DynamicSettings& dynamic,
+// Drops the setting in force that a fault is about. False if that is not a dynamic one.
+bool drop_cause(config::DynamicSettings& dynamic, const std::string& fault) {
+  const auto is_cause = [&](const auto& setting) {
+    return std::ranges::any_of(std::array{config::dynamic_origin, config::dynamic_variable_origin},
+                               [&](std::string_view origin) {
+                                 return absl::StartsWithIgnoreCase(
+                                     fault, fmt::format("{}: {}: ", origin, setting.first));
+                               });
+  };
+  return std::erase_if(dynamic.own, is_cause) > 0 || std::erase_if(dynamic.cluster, is_cause) > 0;
+}
+
+void read_limits(const config::NodeConfig& config, config::DynamicSettings dynamic,
                  ConnectionLimits& limits) {
   std::vector<SecuredListener> listeners = config.controller_listeners;
   std::ranges::copy(config.broker.listeners, std::back_inserter(listeners));
-  config::Report report;
-  ConnectionLimits read = config::read_connection_limits(
-      config::overlay(config.properties, dynamic), listeners, report);
-  if (!report.faults.empty()) {
-    return log::warn("Keeping the old limits on connections: {}", report.faults.front());
+  while (true) {
+    config::Report report;
+    ConnectionLimits read = config::read_connection_limits(
+        config::overlay(config.properties, dynamic), listeners, report);
+    if (report.faults.empty()) {
+      read.per_ip.rate = limits.per_ip.rate;
+      read.rate_by_host = std::move(limits.rate_by_host);
+      limits = std::move(read);
+      return;
+    }
+    const std::string fault = config::without_resolved_value(report.faults.front());
+    if (!drop_cause(dynamic, fault)) {
+      return log::warn("Keeping the old limits on connections: {}", fault);
+    }
+    log::warn("Ignoring a limit on connections: {}", fault);
   }
-  read.per_ip.rate = limits.per_ip.rate;
-  read.rate_by_host = std::move(limits.rate_by_host);
-  limits = std::move(read);
+}
+
+bool names_hosts_by_variable(const config::DynamicSettings::Values& values) {
+  const auto overrides = values.find("max.connections.per.ip.overrides");
+  return overrides != values.end() && absl::StrContains(overrides->second, "${");
 }
 
 void read_ip_quotas(const metadata::Image& image, ConnectionLimits& limits) {
@@ -58,8 +87,7 @@ LiveSettings::LiveSettings(Loop& loop, const config::NodeConfig& config,
 
 void LiveSettings::start() {
   if (security_.uses_tls()) {
-    security_.aim_at(node::read_stored_settings(storage::system_disk(), config_),
-                     security::NodeSecurity::Pace::catching_up);
+    security_.aim_at(node::read_stored_settings(storage::system_disk(), config_));
     security_.renew_certificates();
   }
   read_limits(config_, dynamic_, written_);
@@ -103,7 +131,6 @@ void LiveSettings::end_round(const std::optional<ConnectionLimits>& limits, bool
 }
 
 void LiveSettings::take_up(const metadata::Image& image) {
-  using Pace = security::NodeSecurity::Pace;
   if (std::exchange(quotas_, image.client_quotas) != quotas_) read_ip_quotas(image, written_);
 
   config::DynamicSettings dynamic = controller::dynamic_settings_of(image, config_.node_id);
@@ -112,7 +139,7 @@ void LiveSettings::take_up(const metadata::Image& image) {
   dynamic_ = std::move(dynamic);
   warn_of_ignored();
   read_limits(config_, dynamic_, written_);
-  security_.aim_at(dynamic_, is_first ? Pace::catching_up : Pace::in_step);
+  security_.aim_at(dynamic_);
   next_store_check_ = loop_.now();
 }
 
@@ -149,7 +176,11 @@ void LiveSettings::resolve(ConnectionLimits::ByHost& by_host) {
       unresolved_.erase(host);
       for (const std::string& ip : *found) by_host[ip] = limit;
     } else if (unresolved_.insert(host).second) {
-      log::warn("A limit on connections is not in force yet: {}", found.error().message);
+      const bool may_be_secret =
+          names_hosts_by_variable(dynamic_.own) || names_hosts_by_variable(dynamic_.cluster);
+      log::warn("A limit on connections is not in force yet: {}",
+                may_be_secret ? "a host, which a variable may have named, has no address"
+                              : found.error().message);
     }
   }
 }

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from tests.cluster.harness.batches import batch
-from tests.cluster.harness.certificates import Authority, Format
+from tests.cluster.harness.certificates import LOOPBACK, Authority, Format
 from tests.cluster.harness.credentials import Credentials, tls
-from tests.cluster.harness.dynamic_settings import CLUSTER, alter, refusal
+from tests.cluster.harness.dynamic_settings import CLUSTER, ENV_PROVIDER, NODE, alter, refusal
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import new_partition
 from tests.cluster.harness.security import mutual_tls
@@ -107,6 +107,87 @@ def test_a_follower_keeps_its_stores_if_the_leader_could_not_check_the_new_ones(
     follower.kill()
     cluster.start()
     assert serial(follower) == before
+
+
+def test_a_node_takes_up_two_changes_of_its_stores_that_it_sees_as_one(
+    make_quorum, authority, tmp_path
+):
+    cluster = make_quorum(2, security=mutual_tls(authority, Format.PEM))
+    cluster.start()
+    leader, [follower] = cluster.leader(), cluster.followers()
+    successor = Authority(tmp_path / "successor")
+    both = tmp_path / "both.crt"
+    both.write_text(authority.root.read_text() + successor.root.read_text())
+    trust = {"ssl.truststore.location": both}
+    follower.credentials.tls.load_verify_locations(successor.root)
+    before = serial(follower)
+    alter(leader, leader.id, on("controller", trust))
+    alter(leader, follower.id, on("controller", trust | new_key(successor, "node")))
+    wait_for("the new key", lambda: serial(follower) != before)
+
+
+def test_deleting_a_store_goes_back_to_the_files_though_that_has_fewer_names(
+    make_quorum, authority
+):
+    cluster = make_quorum(2, security=mutual_tls(authority, Format.PEM))
+    cluster.start()
+    wider = on("controller", new_key(authority, "wider", hosts=f"{LOOPBACK},DNS:more"))
+    for node in cluster.controllers:
+        of_file = serial(node)
+        alter(cluster.leader(), node.id, wider)
+        wait_for("the new key", lambda node=node, of_file=of_file: serial(node) != of_file)
+        alter(cluster.leader(), node.id, dict.fromkeys(wider))
+        wait_for("the file's key", lambda node=node, of_file=of_file: serial(node) == of_file)
+
+
+def test_a_deletion_that_would_cut_a_node_off_is_refused(make_quorum, authority, tmp_path):
+    cluster = make_quorum(1, security=mutual_tls(authority, Format.PEM))
+    cluster.start()
+    [node], successor = cluster.controllers, Authority(tmp_path / "successor")
+    both = tmp_path / "both.crt"
+    both.write_text(authority.root.read_text() + successor.root.read_text())
+    node.credentials.tls.load_verify_locations(successor.root)
+    trust = on("controller", {"ssl.truststore.location": both})
+    key = on("controller", new_key(successor, "node"))
+    of_file = serial(node)
+    alter(node, node.id, trust)
+    alter(node, node.id, key)
+    wait_for("the new key", lambda: serial(node) != of_file)
+
+    assert "trust store" in refusal(node, node.id, dict.fromkeys(trust))
+    assert "trust both authorities" in refusal(node, node.id, dict.fromkeys(trust | key))
+    nothing = {"resource_type": NODE, "resource_name": str(node.id), "configs": []}
+    [outcome] = node.ask("AlterConfigs", {"resources": [nothing]})["responses"]
+    assert "trust both authorities" in outcome["error_message"]
+
+    alter(node, node.id, dict.fromkeys(key))
+    alter(node, node.id, dict.fromkeys(trust))
+    wait_for("the file's key", lambda: serial(node) == of_file)
+
+
+def test_no_message_about_a_store_shows_what_a_variable_stands_for(make_quorum, authority):
+    cluster = make_quorum(2, security=mutual_tls(authority, Format.PEM), settings=ENV_PROVIDER)
+    store = new_key(authority, "next")["ssl.keystore.location"]
+    for node in cluster.controllers:
+        node.environment |= {"MYPW": "hunter2", "ODD": "hunter2 #3", "STORE": str(store)}
+    cluster.start()
+    leader, [follower] = cluster.leader(), cluster.followers()
+    for name, variable in [
+        ("ssl.keystore.location", "MYPW"),
+        ("ssl.truststore.location", "ODD"),
+        ("ssl.keystore.type", "MYPW"),
+    ]:
+        slip = on("controller", {name: f"${{env:{variable}}}"})
+        reason = refusal(leader, leader.id, slip)
+        assert name in reason and "hunter2" not in reason.lower()
+        alter(leader, follower.id, slip)
+        wait_for("a warning", lambda name=name: f"{name}: " in follower.log())
+        alter(leader, follower.id, dict.fromkeys(slip))
+    assert "hunter2" not in (leader.log() + follower.log()).lower()
+
+    before = serial(leader)
+    alter(leader, leader.id, on("controller", {"ssl.keystore.location": "${env:STORE}"}))
+    wait_for("the new key", lambda: serial(leader) != before)
 
 
 def test_a_setting_that_would_have_no_effect_is_refused(make_quorum):

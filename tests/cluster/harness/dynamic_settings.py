@@ -8,6 +8,10 @@ from tests.cluster.harness.wire import Message
 NODE = 4  # The type of resource.
 SET, DELETE = 0, 1
 CLUSTER = ""
+ENV_PROVIDER = {
+    "config.providers": "env",
+    "config.providers.env.class": "org.apache.kafka.common.config.provider.EnvVarConfigProvider",
+}
 
 
 def alteration(target: int | str, settings: Mapping[str, object]) -> Message:
