@@ -6,6 +6,7 @@
 #include "client/login.h"
 #include "protocol/frame.h"
 #include "protocol/session_messages.h"
+#include "security/tls_context.h"
 #include "security/tls_outcome.h"
 
 namespace keelson::client {
@@ -23,13 +24,18 @@ Bytes question_for(Hypothesis hypothesis, const std::string& client_id) {
              : encode_request(ApiVersionsRequest{}, 0, 0, client_id);
 }
 
-std::optional<std::string> interpret(Hypothesis hypothesis, const LinkResult<Bytes>& answer) {
+std::optional<std::string> interpret(Hypothesis hypothesis, bool has_certificate,
+                                     const LinkResult<Bytes>& answer) {
   if (hypothesis == Hypothesis::knows_no_name) {
     // A process that is dying does not finish a second handshake.
     if (answer || answer.error().fault != LinkFault::closed) return std::nullopt;
-    return "the peer hangs up after each TLS handshake; unless it is a proxy for a node that is "
-           "down, it makes no principal of our certificate, and its ssl.principal.mapping.rules "
-           "need a rule for our subject, or DEFAULT";
+    return fmt::format(
+        "the peer hangs up after each TLS handshake; unless it is a proxy for a node that is down, "
+        "it has reached a limit such as max.connections or max.connections.per.ip{}; its log says "
+        "which",
+        has_certificate ? ", or its ssl.principal.mapping.rules need a rule for our certificate's "
+                          "subject, or DEFAULT"
+                        : "");
   }
   if (!answer) return std::nullopt;
   if (hypothesis == Hypothesis::speaks_plaintext) {
@@ -51,14 +57,15 @@ Inquiry::Inquiry(net::EventLoop& loop, const Address& address, const std::string
                  Callback<std::optional<std::string>> done)
     : done_(std::move(done)), timeout_(loop.make_alarm([this] { conclude(std::nullopt); })) {
   timeout_->set(loop.now() + inquiry_timeout);
-  const auto ask = [this, hypothesis,
+  const bool has_certificate = tls && tls->has_certificate();
+  const auto ask = [this, hypothesis, has_certificate,
                     client_id](LinkResult<std::unique_ptr<net::Channel>> channel) {
     if (!channel) return conclude(std::nullopt);
     channel_ = *std::move(channel);
     channel_->send(question_for(hypothesis, client_id), [](const LinkResult<void>&) {});
     channel_->receive(
-        [this, hypothesis](const LinkResult<Bytes>& answer) {
-          conclude(interpret(hypothesis, answer));
+        [this, hypothesis, has_certificate](const LinkResult<Bytes>& answer) {
+          conclude(interpret(hypothesis, has_certificate, answer));
         },
         nullptr);
   };

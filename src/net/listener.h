@@ -19,10 +19,12 @@ class ConnectionQuotas;
 // Tells the voters' connections from the rest.
 class VoterScreen {
  public:
+  enum class Claim { nameless, of_another, of_a_voter };
+
   virtual ~VoterScreen() = default;
   [[nodiscard]] virtual bool are_expected() const = 0;
-  // Whether a connection's first request says that it is one. Its handler then has to vouch for it.
-  [[nodiscard]] virtual bool is_claimed_by(ByteView frame) const = 0;
+  // Whose a request says that its connection is. For a voter's, the handler then has to vouch.
+  [[nodiscard]] virtual Claim claim_in(ByteView frame) const = 0;
 };
 
 struct ListenerLimits {

@@ -34,6 +34,8 @@ class Responder {
 
   // Whether the connection has claimed to be a voter's, and nobody has vouched for it yet.
   [[nodiscard]] bool has_open_claim() const;
+  // Whether that claim alone has taken it past a limit or a wait.
+  [[nodiscard]] bool rests_on_claim() const;
   // Frees such a connection of the limits. The request must still be answered.
   void vouch();
 

@@ -91,23 +91,26 @@ void Roster::dismiss(Id id) {
   seat.session->close(seat.objection);
 }
 
-bool Roster::on_first_request(Session& session, ByteView frame) {
+Roster::Ruling Roster::on_first_request(Session& session, ByteView frame) {
+  using Claim = VoterScreen::Claim;
   const Id id = session.id();
   const Seat& seat = seats_.at(id);
-  if (limits_.voters == nullptr || !limits_.voters->is_claimed_by(frame)) {
-    if (seat.is_counted) return !waiting_.contains(id);
-    dismiss(id);
-    return false;
+  const Claim claim =
+      limits_.voters != nullptr ? limits_.voters->claim_in(frame) : Claim::of_another;
+  const bool is_held_back = !seat.is_counted || waiting_.contains(id);
+  const bool may_claim_later = claim == Claim::nameless && session.awaits_login();
+  if (claim != Claim::of_a_voter && !may_claim_later) {
+    if (!seat.is_counted) dismiss(id);
+    return is_held_back ? Ruling::withhold : Ruling::serve;
   }
-  session.note_claim();
+  if (!seat.is_counted) seat.trial_end->set(deadline_after(loop_.now(), limits_.setup_timeout));
+  if (may_claim_later) return Ruling::ask_after_login;
+
+  session.note_claim(is_held_back);
   silent_.erase(id);
   waiting_.erase(id);
-  if (!seat.is_counted) {
-    trials_.erase({Sign::none, id});
-    trials_.emplace(Sign::of_a_voter, id);
-    seat.trial_end->set(deadline_after(loop_.now(), limits_.setup_timeout));
-  }
-  return true;
+  if (trials_.erase({Sign::none, id}) > 0) trials_.emplace(Sign::of_a_voter, id);
+  return Ruling::serve;
 }
 
 void Roster::exempt(const Session& session) {

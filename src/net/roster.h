@@ -18,7 +18,8 @@ namespace keelson::net {
 //
 // No limit may keep a voter out, but a voter is known only once it has spoken. So where voters are
 // expected, a connection that is over a limit is put on trial. It stays if its first request claims
-// to be a voter's and its handler then vouches for it.
+// to be a voter's and its handler then vouches for it. Kafka's voters give no client id while they
+// log in, so such a connection is judged by its first request after that.
 class Roster {
  public:
   // The arguments must outlive it.
@@ -26,8 +27,12 @@ class Roster {
 
   // Starts the session, now or in its turn, or else closes it.
   void add(const std::shared_ptr<Session>& session);
-  // False if the session has been closed, or must hold the request until it is resumed.
-  [[nodiscard]] bool on_first_request(Session& session, ByteView frame);
+  enum class Ruling {
+    serve,
+    withhold,         // The session has been closed, or must hold the request until it is resumed.
+    ask_after_login,  // Serve the login, and bring the first request after it.
+  };
+  [[nodiscard]] Ruling on_first_request(Session& session, ByteView frame);
   void on_spoken(const Session& session) { silent_.erase(session.id()); }
   void exempt(const Session& session);
   void remove(const Session& session);

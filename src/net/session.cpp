@@ -40,11 +40,18 @@ void Session::resume() {
   serve(*std::exchange(held_request_, std::nullopt));
 }
 
+void Session::note_claim(bool was_held_back) {
+  has_open_claim_ = true;
+  was_held_back_ = was_held_back;
+}
+
 void Session::vouch() {
   if (channel_ && std::exchange(has_open_claim_, false)) owner_.roster().exempt(*this);
 }
 
 void Session::admit() {
+  is_admitted_ = true;
+  if (screening_ == Screening::after_login) screening_ = Screening::at_once;
   setup_deadline_ = never;
   if (channel_) channel_->limit_frames(limits_.frame_bytes_max);
 }
@@ -76,9 +83,11 @@ void Session::on_request(LinkResult<Bytes> frame) {
   if (!frame) return lose(frame.error());
   idle_->set(never);
   stage_ = Stage::serving;
-  if (std::exchange(has_had_a_request_, true)) return serve(*std::move(frame));
+  if (screening_ != Screening::at_once) return serve(*std::move(frame));
   const auto self = shared_from_this();  // The roster may close it.
-  if (owner_.roster().on_first_request(*this, *frame)) return serve(*std::move(frame));
+  const Roster::Ruling ruling = owner_.roster().on_first_request(*this, *frame);
+  screening_ = ruling == Roster::Ruling::ask_after_login ? Screening::after_login : Screening::done;
+  if (ruling != Roster::Ruling::withhold) return serve(*std::move(frame));
   held_request_ = *std::move(frame);
 }
 
@@ -156,6 +165,11 @@ void Responder::admit(Bytes frame) {
 bool Responder::has_open_claim() const {
   const auto session = session_.lock();
   return session && session->has_open_claim();
+}
+
+bool Responder::rests_on_claim() const {
+  const auto session = session_.lock();
+  return session && session->rests_on_claim();
 }
 
 void Responder::vouch() {

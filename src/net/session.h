@@ -41,11 +41,14 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   [[nodiscard]] Id id() const { return id_; }
   [[nodiscard]] const Channel& channel() const { return *channel_; }
   [[nodiscard]] bool is_writing() const { return stage_ == Stage::writing; }
+  [[nodiscard]] bool awaits_login() const { return !is_admitted_; }
   [[nodiscard]] Instant last_active() const { return last_active_; }
 
   // From a claim to be a voter's until the handler has vouched for it.
   [[nodiscard]] bool has_open_claim() const { return has_open_claim_; }
-  void note_claim() { has_open_claim_ = true; }
+  // Whether such a claim has taken it past a limit or a wait.
+  [[nodiscard]] bool rests_on_claim() const { return has_open_claim_ && was_held_back_; }
+  void note_claim(bool was_held_back);
   void vouch();
 
   void respond(Frame frame);
@@ -57,6 +60,8 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
 
  private:
   enum class Stage { unstarted, reading, serving, writing };
+  // When the roster is to see a request.
+  enum class Screening { at_once, after_login, done };
 
   [[nodiscard]] bool waits_for_peer() const override { return stage_ != Stage::serving; }
   void evict() override;
@@ -78,9 +83,11 @@ class Session : public std::enable_shared_from_this<Session>, private ByteBudget
   FrameHandler handler_;
   Instant last_active_;
   Instant setup_deadline_ = never;  // Also once it is set up.
-  bool has_had_a_request_ = false;
+  bool is_admitted_ = false;
+  Screening screening_ = Screening::at_once;
   bool is_silent_ = true;  // Until it is set up and has sent a whole request.
   bool has_open_claim_ = false;
+  bool was_held_back_ = false;
   std::optional<Bytes> held_request_;
   std::unique_ptr<Alarm> refusal_;
   Stage stage_ = Stage::unstarted;

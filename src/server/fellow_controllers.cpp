@@ -22,13 +22,16 @@ bool FellowControllers::are_expected() const {
   return std::ranges::any_of(own, is_limit) || std::ranges::any_of(cluster, is_limit);
 }
 
-bool FellowControllers::is_claimed_by(ByteView frame) const {
+FellowControllers::Claim FellowControllers::claim_in(ByteView frame) const {
   Reader in(frame);
   const Result<RequestHeader> header = read_request_header(in);
-  const std::optional<NodeId> peer = header ? api::raft_peer(*header) : std::nullopt;
+  if (!header) return Claim::of_another;
+  if (!header->client_id || header->client_id->empty()) return Claim::nameless;
+  const std::optional<NodeId> peer = api::raft_peer(*header);
   // One that is about to be added is registered, and so is one whose addition we have yet to see.
-  return peer && (node_->quorum().voters().find(*peer) != nullptr ||
-                  node_->image().controllers.contains(*peer));
+  const bool is_fellow = peer && (node_->quorum().voters().find(*peer) != nullptr ||
+                                  node_->image().controllers.contains(*peer));
+  return is_fellow ? Claim::of_a_voter : Claim::of_another;
 }
 
 bool FellowControllers::may_include(const api::Origin& origin) const {

@@ -14,7 +14,7 @@ class FellowControllers final : public net::VoterScreen {
   explicit FellowControllers(const std::unique_ptr<node::Node>& node) : node_(node) {}
 
   [[nodiscard]] bool are_expected() const override;
-  [[nodiscard]] bool is_claimed_by(ByteView frame) const override;
+  [[nodiscard]] Claim claim_in(ByteView frame) const override;
   // Whether a peer that has logged in has a controller's rights.
   [[nodiscard]] bool may_include(const api::Origin& origin) const;
 

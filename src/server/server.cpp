@@ -106,6 +106,11 @@ class Server {
       if (!admission->passes(frame, responder)) return;
       if (responder.has_open_claim() && fellows_.may_include(admission->origin()))
         responder.vouch();
+      if (responder.rests_on_claim()) {
+        return responder.close(
+            "it passed a limit on connections with a controller's client id, but lacks the right "
+            "to ClusterAction; see super.users");
+      }
       api::dispatch(*node_, admission->origin(), frame,
                     [responder = std::move(responder)](Result<Bytes> response) mutable {
                       response ? responder.send(*std::move(response))

@@ -2,19 +2,21 @@
 
 import select
 import socket
+import struct
 from contextlib import ExitStack
 
 import pytest
 
-from tests.cluster.harness.dynamic_settings import CLUSTER, alter, alteration
+from tests.cluster.harness.certificates import Format
+from tests.cluster.harness.dynamic_settings import CLUSTER, ENV_PROVIDER, alter, alteration
 from tests.cluster.harness.endpoint import set_quota
 from tests.cluster.harness.errors import errors_in
 from tests.cluster.harness.node import Kind, write_properties
 from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
-from tests.cluster.harness.security import PLAINTEXT, sasl_ssl
+from tests.cluster.harness.security import PLAINTEXT, mutual_tls, sasl_ssl
 from tests.cluster.harness.waiting import wait_for
-from tests.cluster.harness.wire import CLOSED, Connection
+from tests.cluster.harness.wire import CLOSED, Connection, framed, request_bytes
 
 # The harness and the nodes come from 127.0.0.1.
 GUEST, OTHER_GUEST = "127.0.0.2", "127.0.0.3"
@@ -23,6 +25,22 @@ GUEST, OTHER_GUEST = "127.0.0.2", "127.0.0.3"
 class Guest(Connection):
     def __init__(self, port, source):
         self.socket = socket.create_connection(("127.0.0.1", port), 30, (source, 0))
+
+
+class Claimant(Guest):
+    """Logs in without a client id, as Kafka's voters do, and then gives one."""
+
+    def __init__(self, port, credentials, client_id):
+        super().__init__(port, GUEST)
+        self.socket = credentials.tls.wrap_socket(self.socket, server_hostname="127.0.0.1")
+        self.client_id = struct.pack(">h", -1)
+        self.call("ApiVersions", {}, 0)
+        credentials.login.perform(self)
+        self.client_id = struct.pack(">h", len(client_id)) + client_id.encode()
+
+    def send(self, api, request, version=None):
+        usual = request_bytes(api, request, version)
+        self.socket.sendall(framed(usual.replace(b"\0\7harness", self.client_id, 1)))
 
 
 def is_served(connection):
@@ -138,6 +156,90 @@ def test_no_limit_keeps_the_voters_apart(make_quorum, authority, is_secure):
     for node in cluster.controllers:
         wait_for("the controllers to register", lambda n=node: n.segments() and has_committed(n))
         assert not node.answers()
+
+
+@pytest.mark.keelson_only
+def test_no_limit_keeps_out_a_kafka_voter_that_logs_in(make_cluster, authority):
+    security = sasl_ssl(authority)
+    login = security.admin.login
+    jaas = login.jaas(f'user_{login.user}="{login.password}"')
+    settings = {"listener.name.controller.plain.sasl.jaas.config": jaas}
+    cluster = make_cluster([Kind.KEELSON, Kind.KAFKA], security=security, settings=settings)
+    ours, kafkas = cluster.controllers
+    ours.configure({"max.connections.per.ip": 0, "max.connections.per.ip.overrides": f"{GUEST}:1"})
+    ours.start()
+    kafkas.start()
+    # Whichever leads, Kafka must get in: to ask for a vote, or to fetch.
+    wait_for("a commit", kafkas.has_metadata)
+    assert not ours.answers()
+
+
+@pytest.mark.keelson_only
+@pytest.mark.parametrize("limit", ["address", "rate"])
+def test_only_a_controllers_id_with_its_rights_passes_a_limit(make_quorum, authority, limit):
+    security = sasl_ssl(authority, "SCRAM-SHA-256")
+    cluster = make_quorum(2, security=security)
+    node = cluster.controllers[0]
+    # At this rate, each waits a whole window after the one before.
+    rate = {"max.connection.creation.rate": 0, "quota.window.size.seconds": 600}
+    node.configure(rate if limit == "rate" else {"max.connections.per.ip.overrides": f"{GUEST}:0"})
+    node.start()
+
+    def is_admitted(credentials, client_id):
+        with Claimant(node.port, credentials, client_id) as claimant:
+            return is_served(claimant)
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", node.port)) == 0
+
+    wait_for("its port", listens)
+    assert is_admitted(security.admin, "raft-client-2")
+    assert not is_admitted(security.stranger, "raft-client-2")
+    assert "ClusterAction" in node.log()
+    if limit == "address":
+        assert not is_admitted(security.admin, "tool")
+        assert not is_admitted(security.admin, "")
+    else:
+        with Claimant(node.port, security.admin, "tool") as tool:
+            tool.socket.settimeout(0.5)
+            with pytest.raises(TimeoutError):
+                is_served(tool)
+
+
+@pytest.mark.keelson_only
+@pytest.mark.parametrize("has_certificate", [False, True])
+def test_a_command_that_meets_a_limit_over_tls_names_it(make_quorum, authority, has_certificate):
+    security = mutual_tls(authority, Format.PEM)
+    cluster = make_quorum(2, security=security, settings={"ssl.client.auth": "requested"})
+    started(cluster)
+    node = cluster.leader()
+    settings = security.client_settings()
+    if not has_certificate:
+        settings = {key: value for key, value in settings.items() if "keystore" not in key}
+    file = write_properties(cluster.folder / "caller", settings)
+    alter(node, node.id, {"max.connections.per.ip.overrides": "127.0.0.1:0"})
+    wait_for("the limit", lambda: not node.answers())
+    output = keelson(
+        *("metadata-quorum", "--bootstrap-controller", node.address, "--command-config", file),
+        *("describe", "--status"),
+    )
+    assert "max.connections or max.connections.per.ip" in output.stderr
+    assert ("ssl.principal.mapping.rules" in output.stderr) == has_certificate
+
+
+@pytest.mark.keelson_only
+def test_a_limit_with_a_secret_in_it_is_not_shown_and_blocks_no_other(make_quorum):
+    cluster = make_quorum(1, settings=ENV_PROVIDER)
+    cluster.controllers[0].environment["MYPW"] = "hunter2"
+    node = started(cluster)
+    alter(node, CLUSTER, {"max.connections": 4})
+    alter(node, node.id, {"max.connections": "${env:MYPW}"})
+    wait_for("a warning", lambda: "max.connections: " in node.log())
+    assert "hunter2" not in node.log()
+    wait_for_room(4, node.port)
+    alter(node, node.id, {"max.connections.per.ip": 2})
+    wait_for_room(2, node.port)
 
 
 @pytest.mark.keelson_only
