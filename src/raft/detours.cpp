@@ -4,7 +4,7 @@
 
 namespace keelson::raft {
 
-const Address& Detours::current(Link link, const Address& usual) const {
+Address Detours::current(Link link, const Address& usual) const {
   if (detours_.empty()) return usual;
   const auto found = detours_.find({link, usual});
   return found == detours_.end() ? usual : found->second.current;

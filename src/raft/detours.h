@@ -11,7 +11,7 @@ namespace keelson::raft {
 // Where each link dials when its peer does not answer at the usual address.
 class Detours {
  public:
-  [[nodiscard]] const Address& current(Link link, const Address& usual) const;
+  [[nodiscard]] Address current(Link link, const Address& usual) const;
 
   // The peer has answered at the current address, which is tried first from now on.
   void arrive(Link link, const Address& usual);

@@ -139,7 +139,7 @@ def test_broker_from_beyond_the_log_cannot_register(site):
         return call(node, "BrokerRegistration", request)["error_code"]
 
     assert register(previous_epoch=10**6) == OFFSET_OUT_OF_RANGE
-    assert "Broker 7 registered at offset 1000000" in node.log()
+    assert "Broker 7 last registered at offset 1000000" in node.log()
     assert register(previous_epoch=-1) == 0
 
 
