@@ -7,8 +7,9 @@ namespace keelson::server {
 
 bool Admission::passes(ByteView frame, net::Responder& responder) {
   std::optional<api::LoginGate::Step> step = gate_.intercept(frame);
-  if (step) carry_out(*std::move(step), std::move(responder));
-  return !step;
+  if (!step) return true;
+  carry_out(*std::move(step), std::move(responder));
+  return false;
 }
 
 void Admission::carry_out(api::LoginGate::Step step, net::Responder responder) {

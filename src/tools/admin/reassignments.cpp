@@ -195,7 +195,7 @@ Result<> start_reassignment(client::Admin& admin, const Placements& targets,
              "--reassignment-json-file option during rollback\n",
              to_json(current));
 
-  const Result<> started =
+  Result<> started =
       set_throttles(admin, live, ongoing, current, targets, options, out).and_then([&] {
         return send_orders(admin, orders, options.may_change_factor, "started", out);
       });
