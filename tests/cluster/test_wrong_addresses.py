@@ -18,9 +18,7 @@ def advertise(node, port):
 
 
 def move(node):
-    [node.port] = free_ports(1)
-    node.address = f"127.0.0.1:{node.port}"
-    node.configure({"listeners": f"CONTROLLER://{node.address}"})
+    node.move()
     advertise(node, node.port)
 
 

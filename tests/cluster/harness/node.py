@@ -90,6 +90,12 @@ class Node(Process, Endpoint):
         self.settings = {k: v for k, v in {**self.settings, **settings}.items() if v is not None}
         write_properties(self.config, self.settings)
 
+    def move(self) -> None:
+        """Gives a dedicated controller a new port, from its next start."""
+        [self.port] = free_ports(1)
+        self.address = f"127.0.0.1:{self.port}"
+        self.configure({"listeners": f"CONTROLLER://{self.address}"})
+
     def directory_id(self) -> str:
         lines = (self.data / "meta.properties").read_text().splitlines()
         return dict(line.split("=") for line in lines if not line.startswith("#"))["directory.id"]

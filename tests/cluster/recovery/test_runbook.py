@@ -8,7 +8,6 @@ from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
 from tests.cluster.harness.endpoint import BROKERS
 from tests.cluster.harness.node import Kind
 from tests.cluster.harness.partition import call, new_partition
-from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import keelson
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.recovery.steps import add_others, back_up, destroy, follow, rebuild
@@ -112,9 +111,8 @@ def test_every_port_changes(make_site, kind):
     cluster, orders = make_site(controllers=kind, brokers=(Kind.KAFKA,))
     for node in cluster.controllers:
         node.kill()
-    for node, port in zip(cluster.controllers, free_ports(3), strict=True):
-        node.port, node.address = port, f"127.0.0.1:{port}"
-        node.configure({"listeners": f"CONTROLLER://{node.address}"})
+    for node in cluster.controllers:
+        node.move()
     for node in cluster.nodes:
         node.configure({"controller.quorum.bootstrap.servers": addresses(cluster.controllers)})
     voters = ",".join(f"{node.id}@{node.address}" for node in cluster.controllers)
@@ -132,9 +130,8 @@ def test_old_leader_with_an_uncommitted_tail_rejoins_at_new_addresses(make_quoru
         node.kill()
     assert not leader.commits("never committed", timeout=0.3)
     leader.kill()
-    for node, port in zip(cluster.controllers, free_ports(3), strict=True):
-        node.port, node.address = port, f"127.0.0.1:{port}"
-        node.configure({"listeners": f"CONTROLLER://{node.address}"})
+    for node in cluster.controllers:
+        node.move()
     voters = ",".join(f"{node.id}@{node.address}" for node in cluster.controllers)
     for node in followers:
         follow("New addresses", node, VOTERS=voters)

@@ -10,7 +10,6 @@ import pytest
 from tests.cluster.harness.background import Background
 from tests.cluster.harness.cluster import SMALL_BROKER, Voters, addresses
 from tests.cluster.harness.node import Kind
-from tests.cluster.harness.ports import free_ports
 from tests.cluster.harness.programs import ROOT, keelson, run
 from tests.cluster.harness.runbook import commands
 from tests.cluster.tools.advice import remedies, status, wait_for_status
@@ -111,14 +110,8 @@ def test_two_quorums_with_one_id_are_not_healthy(make_cluster):
 
 def listen_elsewhere(node):
     """It goes on advertising the port that it has left."""
-    left, node.port = node.address, free_ports(1)[0]
-    node.address = f"127.0.0.1:{node.port}"
-    node.configure(
-        {
-            "listeners": f"CONTROLLER://{node.address}",
-            "advertised.listeners": f"CONTROLLER://{left}",
-        }
-    )
+    node.configure({"advertised.listeners": f"CONTROLLER://{node.address}"})
+    node.move()
 
 
 def test_voter_that_cannot_be_called_is_no_reserve(make_cluster):
